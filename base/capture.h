@@ -1,0 +1,23 @@
+// What a child writes to one pipe. However much that is, memory stays bounded: the start and the end are kept.
+#pragma once
+#include "base/text.h"
+
+// Stands, on a line of its own, where the middle was left out.
+#define CAPTURE_GAP "[flagmatrix: output left out here]"
+
+struct capture {
+    int fd; // -1 once closed
+    size_t most;
+    size_t total;
+    double last_write; // by clock_now(); 0 if nothing came
+    struct buffer head;
+    struct buffer tail;
+};
+
+void capture_open(struct capture *capture, struct arena *arena, int fd, size_t most);
+// Takes what is waiting, without blocking. False if nothing was.
+bool capture_read(struct capture *capture);
+void capture_close(struct capture *capture);
+struct bytes capture_bytes(const struct capture *capture, struct arena *arena);
+// Forgets what was read so far.
+void capture_clear(struct capture *capture);

@@ -1,0 +1,229 @@
+#include "base/file.h"
+
+#include "base/path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool file_is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool file_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool is_folder_itself(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+size_t file_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (size_t)status.st_size : 0;
+}
+
+bool file_read(struct arena *arena, const char *path, struct bytes *data, struct error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(error, "cannot read %s", path);
+    struct buffer buffer = {.arena = arena, .room = file_size(path) + 1};
+    buffer.at = arena_alloc(arena, buffer.room);
+    char chunk[1 << 16];
+    ssize_t got = 0;
+    while ((got = read(fd, chunk, sizeof chunk)) > 0 || (got < 0 && errno == EINTR))
+        buffer_write(&buffer, chunk, got > 0 ? (size_t)got : 0);
+    bool ok = got == 0 || error_errno(error, "cannot read %s", path);
+    close(fd);
+    *data = buffer_bytes(&buffer);
+    return ok;
+}
+
+const char *file_text(struct arena *arena, const char *path)
+{
+    struct bytes data;
+    struct error ignored;
+    return file_read(arena, path, &data, &ignored) ? data.at : NULL;
+}
+
+bool file_map(const char *path, struct bytes *data)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    struct stat status;
+    bool ok = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    *data = (struct bytes){"", 0};
+    if (ok && status.st_size > 0) {
+        void *view = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+        ok = view != MAP_FAILED;
+        if (ok)
+            *data = (struct bytes){view, (size_t)status.st_size};
+    }
+    close(fd);
+    return ok;
+}
+
+void file_unmap(struct bytes data)
+{
+    if (data.size)
+        munmap((void *)data.at, data.size);
+}
+
+bool file_write_all(int fd, struct bytes data)
+{
+    while (data.size) {
+        ssize_t written = write(fd, data.at, data.size);
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0) {
+            data.at += written;
+            data.size -= (size_t)written;
+        }
+    }
+    return true;
+}
+
+static bool write_with_mode(const char *path, struct bytes data, mode_t mode, struct error *error)
+{
+    struct arena arena = {0};
+    const char *folder = path_folder(&arena, path);
+    const char *partial = text_format(&arena, "%s/.partial-%ld", folder, (long)getpid());
+    bool ok = file_make_folder(folder, error);
+    if (ok) {
+        unlink(partial);
+        int fd = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+        ok = (fd >= 0 && file_write_all(fd, data)) || error_errno(error, "cannot write %s", path);
+        if (fd >= 0 && close(fd) != 0 && ok)
+            ok = error_errno(error, "cannot write %s", path);
+        ok = ok && (rename(partial, path) == 0 || error_errno(error, "cannot write %s", path));
+        if (!ok)
+            unlink(partial);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+bool file_write(const char *path, struct bytes data, struct error *error)
+{
+    return write_with_mode(path, data, 0666, error);
+}
+
+bool file_update(const char *path, struct bytes data, struct error *error)
+{
+    struct bytes old;
+    if (file_map(path, &old)) {
+        bool same = old.size == data.size && memcmp(old.at, data.at, data.size) == 0;
+        file_unmap(old);
+        if (same)
+            return true;
+    }
+    return file_write(path, data, error);
+}
+
+bool file_copy(const char *from, const char *to, struct error *error)
+{
+    if (file_is_folder(from)) {
+        struct arena arena = {0};
+        strings names = file_list(&arena, from);
+        bool ok = file_make_folder(to, error);
+        for (size_t i = 0; ok && i < names.count; i++)
+            ok = file_copy(path_join(&arena, from, names.at[i]), path_join(&arena, to, names.at[i]), error);
+        arena_free(&arena);
+        return ok;
+    }
+    struct bytes data;
+    if (!file_map(from, &data))
+        return error_errno(error, "cannot read %s", from);
+    struct stat status = {0};
+    stat(from, &status);
+    bool ok = write_with_mode(to, data, status.st_mode & S_IXUSR ? 0777 : 0666, error);
+    file_unmap(data);
+    return ok;
+}
+
+bool file_make_folder(const char *path, struct error *error)
+{
+    if (file_is_folder(path))
+        return true;
+    struct arena arena = {0};
+    const char *parent = path_folder(&arena, path);
+    bool ok = text_equal(parent, path) || file_make_folder(parent, error);
+    arena_free(&arena);
+    if (ok && mkdir(path, 0777) != 0 && !(errno == EEXIST && file_is_folder(path)))
+        return error_errno(error, "cannot make the folder %s", path);
+    return ok;
+}
+
+bool file_fresh_folder(const char *path, struct error *error)
+{
+    file_remove(path);
+    return file_make_folder(path, error);
+}
+
+void file_remove(const char *path)
+{
+    if (!is_folder_itself(path)) {
+        unlink(path);
+        return;
+    }
+    // A program under test may have left a folder that it made read-only.
+    chmod(path, 0700);
+    struct arena arena = {0};
+    strings names = file_list(&arena, path);
+    for (size_t i = 0; i < names.count; i++)
+        file_remove(path_join(&arena, path, names.at[i]));
+    arena_free(&arena);
+    rmdir(path);
+}
+
+strings file_list(struct arena *arena, const char *folder)
+{
+    strings names = {0};
+    DIR *stream = opendir(folder);
+    if (!stream)
+        return names;
+    for (const struct dirent *entry = readdir(stream); entry; entry = readdir(stream))
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            vec_push(arena, &names, text_copy(arena, entry->d_name));
+    closedir(stream);
+    strings_sort(names);
+    return names;
+}
+
+static void list_below(struct arena *arena, const char *root, const char *below, strings *files)
+{
+    strings names = file_list(arena, path_join(arena, root, below));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *relative = path_join(arena, below, names.at[i]);
+        const char *path = path_join(arena, root, relative);
+        if (is_folder_itself(path))
+            list_below(arena, root, relative, files);
+        else if (file_is_regular(path))
+            vec_push(arena, files, relative);
+    }
+}
+
+strings file_list_deep(struct arena *arena, const char *folder)
+{
+    strings files = {0};
+    list_below(arena, folder, "", &files);
+    return files;
+}

@@ -1,0 +1,22 @@
+// Content keys: 128 bits of XXH3, written as 32 hexadecimal digits.
+#pragma once
+#include "base/text.h"
+
+#include <stdint.h>
+
+// A zeroed struct is the hash of nothing. Pieces are delimited: "ab", "c" and "a", "bc" hash differently.
+struct hash {
+    uint64_t high;
+    uint64_t low;
+};
+
+void hash_add(struct hash *hash, const void *data, size_t size);
+void hash_add_text(struct hash *hash, const char *text);
+void hash_add_number(struct hash *hash, uint64_t number);
+void hash_add_strings(struct hash *hash, strings list);
+// Adds a file's path, size and time of change: enough to notice a new compiler without reading it.
+void hash_add_stamp(struct hash *hash, const char *path);
+const char *hash_text(struct arena *arena, struct hash hash);
+const char *hash_of(struct arena *arena, struct bytes data);
+// NULL if the file cannot be read.
+const char *hash_of_file(struct arena *arena, const char *path);

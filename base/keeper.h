@@ -1,0 +1,24 @@
+// The keeper is a small process between the tool and each child. It ends the child and all its descendants, daemons
+// too, when the child exits or when the tool's end of the control socket closes, which also happens if the tool is
+// killed. So nothing that the tool starts can outlive it and hold the GPU.
+#pragma once
+
+enum { KEEPER_FDS = 4 };
+
+struct keeper_job {
+    const char *program;
+    char *const *arguments;
+    char *const *environment;
+    const char *folder;  // or NULL
+    int fds[KEEPER_FDS]; // become the child's 0 to 3; -1 for none
+    int control;         // a byte from the tool is a signal for the child; the keeper answers with one keeper_report
+};
+
+struct keeper_report {
+    int wait_status;
+    int start_errno; // nonzero if the program could not be started
+    double cpu_seconds;
+};
+
+// Call in a forked process.
+_Noreturn void keeper_main(const struct keeper_job *job);

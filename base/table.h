@@ -1,0 +1,30 @@
+// CSV, read and written through libcsv. Text that a spreadsheet would run as a formula is written behind an
+// apostrophe, which reading takes off again.
+#pragma once
+#include "base/text.h"
+
+struct table_row {
+    strings cells;
+    size_t line;
+};
+
+struct table {
+    const char *path;
+    strings columns;
+    size_t header_line;
+    VEC(struct table_row) rows;
+};
+
+// The first row becomes the columns. Cells keep their spaces.
+bool table_parse(struct arena *arena, const char *path, struct bytes text, char delimiter, struct table *table,
+                 struct error *error);
+// For files that the tool wrote.
+bool table_read(struct arena *arena, const char *path, struct table *table, struct error *error);
+// "" where the column or the cell is absent.
+const char *table_cell(const struct table *table, size_t row, const char *column);
+
+void table_write_row(struct buffer *out, strings cells);
+// Nine significant digits; NAN gives an empty cell.
+const char *table_number(struct arena *arena, double value);
+// NAN for an empty cell.
+double table_to_number(const char *cell);
