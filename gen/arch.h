@@ -1,0 +1,17 @@
+// Which GPUs can run what a set of nvcc options builds. A GPU is named by its compute capability: 90 for 9.0.
+#pragma once
+#include "base/text.h"
+
+enum fit {
+    FIT_NONE,
+    FIT_JIT, // the driver compiles the embedded PTX, so what runs is not the cubin that ptxas made
+    FIT_NATIVE,
+};
+
+// The sm_XX (machine code) and compute_XX (PTX) that the options ask for.
+strings arch_targets(struct arena *arena, strings flags);
+enum fit arch_target_fit(const char *target, int gpu);
+// `environment` is the run's, which can force or forbid the JIT.
+enum fit arch_fit(struct arena *arena, strings flags, strings environment, int gpu);
+// 90 for sm_90a; 0 if the text names no single arch.
+int arch_number(const char *target);

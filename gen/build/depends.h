@@ -1,0 +1,10 @@
+// The outside files that a build step depends on.
+#pragma once
+#include "base/text.h"
+
+// The existing files among the prerequisites of a makefile fragment, as gcc writes one.
+strings depends_read(struct arena *arena, const char *path);
+// Writes such a fragment for Ninja.
+bool depends_write(struct arena *arena, const char *path, const char *target, strings files, struct error *error);
+// The files that a command names by absolute paths, and the libraries that its -l and -L lead to.
+strings depends_of_command(struct arena *arena, strings arguments);

@@ -1,0 +1,70 @@
+#include "gen/build/dry_run.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "gen/toolkit.h"
+
+static const double LIMIT_SECONDS = 120;
+
+static const char *key_of(struct arena *arena, const struct job *job)
+{
+    struct hash hash = {0};
+    hash_add_text(&hash, "dry run");
+    hash_add_text(&hash, job->toolkit);
+    hash_add_strings(&hash, job->command);
+    return hash_text(arena, hash);
+}
+
+static const char *read_kept(struct arena *arena, const struct store *store, const char *key)
+{
+    struct entry entry;
+    const struct stored_file *file = store_get(arena, store, key, &entry) ? entry_file(&entry, STORE_LOG) : NULL;
+    const char *text = file ? file_text(arena, file->path) : NULL;
+    return text && text_equal(hash_of(arena, text_bytes(text)), file->content) ? text : NULL;
+}
+
+bool dry_run_is_kept(const struct store *store, const struct job *job)
+{
+    struct arena arena = {0};
+    struct entry entry;
+    bool kept = store_get(&arena, store, key_of(&arena, job), &entry);
+    arena_free(&arena);
+    return kept;
+}
+
+static bool ask_nvcc(struct arena *arena, const struct store *store, const struct job *job, const char *key,
+                     const char **text, struct error *error)
+{
+    struct command command = {.arguments = job_verbose_command(arena, job, true),
+                              .environment = toolkit_environment(arena),
+                              .merge_errors = true};
+    vec_push(arena, &command.arguments, "--dryrun");
+    struct process nvcc;
+    if (!store_begin(arena, store, key, &command.folder, error) ||
+        !process_run(arena, &command, LIMIT_SECONDS, &nvcc, error))
+        return false;
+    // A refusal is not kept: its cause may be a full /tmp.
+    *text = process_succeeded(&nvcc) ? process_output(&nvcc) : "";
+    struct entry entry;
+    bool ok = !**text || (file_write(path_join(arena, command.folder, STORE_LOG), text_bytes(*text), error) &&
+                          store_commit(arena, store, key, command.folder, STRINGS(arena, STORE_LOG), &entry, error));
+    file_remove(command.folder);
+    return ok;
+}
+
+bool dry_run_get(struct arena *arena, const struct store *store, const struct job *job, const char **text,
+                 struct error *error)
+{
+    const char *key = key_of(arena, job);
+    *text = read_kept(arena, store, key);
+    if (*text)
+        return true;
+    if (!store_lock(store, key, true))
+        return error_errno(error, "cannot lock the store %s", store->root);
+    *text = read_kept(arena, store, key);
+    bool ok = *text || ask_nvcc(arena, store, job, key, text, error);
+    store_unlock(store, key);
+    return ok;
+}

@@ -1,0 +1,9 @@
+// What `nvcc --dryrun` prints for a job. A call takes 15 to 20 ms, so the store keeps the answers.
+#pragma once
+#include "gen/build/job.h"
+#include "gen/build/store.h"
+
+bool dry_run_is_kept(const struct store *store, const struct job *job);
+// The text is empty if nvcc refuses the command.
+bool dry_run_get(struct arena *arena, const struct store *store, const struct job *job, const char **text,
+                 struct error *error);

@@ -1,0 +1,94 @@
+#include "gen/build/job.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/shell.h"
+#include "base/table.h"
+#include "gen/arch.h"
+#include "gen/flags.h"
+#include "gen/toolkit.h"
+
+static const char *const STATUS_NAMES[] = {"ok", "error", "impossible"};
+
+struct job job_for(struct arena *arena, const struct settings *settings, const struct test_case *test,
+                   const struct variant *variant, struct map *identities)
+{
+    const char *compiler = flags_value(arena, variant->flags, "ccbin");
+    const char *options = flags_value(arena, variant->flags, "optf");
+    const char *key = text_format(arena, "%s\n%s\n%s", variant->nvcc, compiler ? compiler : "", options ? options : "");
+    char *identity = map_get(identities, key);
+    if (!identity) {
+        identity = text_copy(identities->arena, toolkit_identity(arena, variant->nvcc, variant->flags));
+        map_put(identities, text_copy(identities->arena, key), identity);
+    }
+    return (struct job){
+        .command = case_command(arena, test, variant),
+        .toolkit = identity,
+        .store = settings->store,
+        .plain = settings->plain,
+        .native = arch_fit(arena, variant->flags, variant->environment, settings->gpu) == FIT_NATIVE,
+    };
+}
+
+strings job_verbose_command(struct arena *arena, const struct job *job, bool keep)
+{
+    strings command = strings_copy(arena, job->command);
+    vec_push(arena, &command, "--resource-usage");
+    if (keep)
+        vec_push(arena, &command, "--keep");
+    return command;
+}
+
+const char *job_record_path(struct arena *arena, const struct job *job)
+{
+    struct hash hash = {0};
+    hash_add_strings(&hash, job->command);
+    hash_add_number(&hash, job->native);
+    return text_format(arena, "build/variants/%s.csv", hash_text(arena, hash));
+}
+
+struct build build_empty(void)
+{
+    return (struct build){.message = "", .fallback = "", .binary = "", .content = "", .identity = "", .log = ""};
+}
+
+bool build_save(struct arena *arena, const char *path, const struct build *build, struct error *error)
+{
+    struct buffer out = {.arena = arena};
+    table_write_row(&out, text_words(arena, "message fallback binary content identity log cubins linked ptx objects "
+                                            "libraries status"));
+    table_write_row(&out,
+                    STRINGS(arena, build->message, build->fallback, build->binary, build->content, build->identity,
+                            build->log, shell_join(arena, build->cubins), shell_join(arena, build->linked),
+                            shell_join(arena, build->ptx), shell_join(arena, build->objects),
+                            shell_join(arena, build->libraries), STATUS_NAMES[build->status]));
+    return file_write(path, buffer_bytes(&out), error);
+}
+
+struct build build_load(struct arena *arena, const char *path)
+{
+    struct build build = build_empty();
+    build.status = BUILD_IMPOSSIBLE;
+    build.message = "the build did not get this far";
+    struct table table;
+    struct error ignored;
+    if (!table_read(arena, path, &table, &ignored) || !table.rows.count)
+        return build;
+    for (size_t status = 0; status < COUNT_OF(STATUS_NAMES); status++)
+        if (text_equal(table_cell(&table, 0, "status"), STATUS_NAMES[status]))
+            return (struct build){
+                .status = (enum build_status)status,
+                .message = table_cell(&table, 0, "message"),
+                .fallback = table_cell(&table, 0, "fallback"),
+                .binary = table_cell(&table, 0, "binary"),
+                .content = table_cell(&table, 0, "content"),
+                .identity = table_cell(&table, 0, "identity"),
+                .log = table_cell(&table, 0, "log"),
+                .cubins = shell_words(arena, table_cell(&table, 0, "cubins")),
+                .linked = shell_words(arena, table_cell(&table, 0, "linked")),
+                .ptx = shell_words(arena, table_cell(&table, 0, "ptx")),
+                .objects = shell_words(arena, table_cell(&table, 0, "objects")),
+                .libraries = shell_words(arena, table_cell(&table, 0, "libraries")),
+            };
+    return build;
+}

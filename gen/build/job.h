@@ -1,0 +1,55 @@
+// The order to build one variant, and the record of what came of it.
+#pragma once
+#include "base/map.h"
+#include "gen/plan.h"
+
+struct job {
+    strings command;     // the plain nvcc command
+    const char *toolkit; // toolkit_identity()
+    const char *store;
+    bool plain;
+    // The GPU will run machine code from ptxas, so the options that a fatbin holds for the JIT do not matter, and
+    // variants that differ only in those may share one binary.
+    bool native;
+    const char *stamps; // the folder where Ninja's stage edges leave their stamps; NULL outside Ninja
+};
+
+enum build_status {
+    BUILD_OK,
+    BUILD_ERROR,      // the compiler refused the variant
+    BUILD_IMPOSSIBLE, // the machine or the tool is at fault: a full disk, say
+};
+
+struct build {
+    enum build_status status;
+    const char *message;  // why it failed
+    const char *fallback; // why plain nvcc built it instead of shared stages, or ""
+    const char *binary;
+    const char *content;  // the binary's hash
+    const char *identity; // equal for the same program
+    const char *log;      // what ptxas and nvlink said of resources
+    strings cubins;       // one for each source and arch
+    strings linked;       // the device linker's, which are what runs under rdc
+    strings ptx;
+    strings objects;
+    strings libraries; // that the link read
+    strings reads;     // every outside file that the build read; not kept in the record
+    bool retry;        // the failure may pass without any of those files changing; not kept either
+};
+
+// A time limit for one compiler call, far above what any real one takes.
+#define JOB_LIMIT_SECONDS 3600.0
+
+// `identities` remembers toolkit_identity() between calls.
+struct job job_for(struct arena *arena, const struct settings *settings, const struct test_case *test,
+                   const struct variant *variant, struct map *identities);
+// The command with what the tool adds to it: options that keep the stages' files and print resources, and change no
+// code.
+strings job_verbose_command(struct arena *arena, const struct job *job, bool keep);
+// Relative to the report's folder. Equal jobs have one record.
+const char *job_record_path(struct arena *arena, const struct job *job);
+
+struct build build_empty(void);
+bool build_save(struct arena *arena, const char *path, const struct build *build, struct error *error);
+// A record that is missing or damaged reads as BUILD_IMPOSSIBLE.
+struct build build_load(struct arena *arena, const char *path);

@@ -1,0 +1,81 @@
+#include "gen/build/stage_run.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "gen/build/depends.h"
+#include "gen/build/job.h"
+#include "gen/build/store.h"
+#include "gen/toolkit.h"
+
+#include <unistd.h>
+
+#define DEPENDS_FILE ".depends"
+
+const char *stage_placeholder(struct arena *arena, const char *wrapper)
+{
+    const char *data = strstr(wrapper, "\n\".quad ");
+    const char *end = data;
+    while (end && text_starts(end, "\n\".quad "))
+        end = strchr(end + 1, '\n');
+    const char *size = end ? text_past(end, "fatbinData[") : NULL;
+    if (!size || strstr(end, ".quad"))
+        return NULL;
+    return text_format(arena, "%.*s\n\".quad 0\\n\"%.*s1%s", (int)(data - wrapper), wrapper, (int)(size - end), end,
+                       size + strspn(size, "0123456789"));
+}
+
+static bool make_placeholder(struct arena *arena, const char *from, const char *to, struct error *error)
+{
+    struct bytes wrapper;
+    if (!file_read(arena, from, &wrapper, error))
+        return false;
+    const char *placeholder = stage_placeholder(arena, wrapper.at);
+    if (!placeholder)
+        return error_tool(error, "fatbinary wrote %s in a form that is unknown", path_name(from));
+    return file_write(to, text_bytes(placeholder), error);
+}
+
+// A hard link costs nothing, and unlike a soft one it makes the compiler look for includes in the work folder.
+static bool bring(const struct stage *stage, const char *from, const char *to, struct error *error)
+{
+    bool rewritten = strings_have(stage->outputs, path_name(to));
+    return (!rewritten && link(from, to) == 0) || file_copy(from, to, error);
+}
+
+static bool run_program(struct arena *arena, const struct stage *stage, strings environment, const char *work,
+                        const char **log, struct error *error)
+{
+    struct command command = {.arguments = strings_copy(arena, stage->arguments),
+                              .environment = toolkit_environment(arena),
+                              .folder = work,
+                              .merge_errors = true};
+    strings_extend(arena, &command.environment, environment);
+    if (stage->kind == STAGE_SOURCE)
+        strings_extend(arena, &command.arguments, STRINGS(arena, "-MD", "-MF", DEPENDS_FILE));
+    struct process process;
+    if (!process_run(arena, &command, JOB_LIMIT_SECONDS, &process, error))
+        return false;
+    // Only these two print what is needed later. Warnings would keep equal outputs from having one key.
+    *log = stage->kind == STAGE_PTXAS || stage->kind == STAGE_NVLINK ? process_output(&process) : "";
+    return process_succeeded(&process) || error_tool(error, "its %s stage failed: %s", stage_kind_name(stage->kind),
+                                                     text_excerpt(arena, text_bytes(process_output(&process)), 200));
+}
+
+bool stage_run(struct arena *arena, const struct stage *stage, strings environment, strings inputs, const char *work,
+               strings *reads, struct error *error)
+{
+    const char *log = "";
+    if (stage->kind == STAGE_PLACEHOLDER) {
+        if (!make_placeholder(arena, inputs.at[0], path_join(arena, work, stage->outputs.at[0]), error))
+            return false;
+    } else {
+        for (size_t i = 0; i < inputs.count; i++)
+            if (!bring(stage, inputs.at[i], path_join(arena, work, stage->inputs.at[i].name), error))
+                return false;
+        if (!run_program(arena, stage, environment, work, &log, error))
+            return false;
+    }
+    strings_extend(arena, reads, depends_read(arena, path_join(arena, work, DEPENDS_FILE)));
+    return file_write(path_join(arena, work, STORE_LOG), text_bytes(log), error);
+}

@@ -1,0 +1,46 @@
+// A dry run as a graph of stages: what each one runs, reads and writes.
+//
+// Two stages are added round each compile of a .cu file's host side, so that one compile serves many fatbins: it gets
+// a placeholder in place of the real fatbin, which is spliced into the object afterwards.
+#pragma once
+#include "base/text.h"
+
+enum stage_kind {
+    STAGE_SOURCE, // the host compiler reads the user's own files: preprocessing, or a .c or .cpp file
+    STAGE_CUDAFE,
+    STAGE_CICC,
+    STAGE_PTXAS,
+    STAGE_FATBINARY,
+    STAGE_PLACEHOLDER,
+    STAGE_HOST,
+    STAGE_SPLICE,
+    STAGE_NVLINK,
+    STAGE_LINK_STUB,
+    STAGE_LINK,
+};
+
+struct stage_input {
+    const char *name;
+    size_t producer;
+};
+
+struct stage {
+    enum stage_kind kind;
+    strings arguments;
+    VEC(struct stage_input) inputs;
+    strings outputs; // only those that something reads
+    // Equal where the commands that lead here are equal. Stages with different ids may still share by content.
+    const char *id;
+};
+
+struct stages {
+    strings environment;
+    VEC(struct stage) list; // each after its producers; the last writes a.out
+};
+
+// Fails, with the reason, on anything that it does not fully understand.
+bool stages_parse(struct arena *arena, const char *dry_run, const char *toolkit, struct stages *stages,
+                  struct error *error);
+const char *stage_kind_name(enum stage_kind kind);
+// Whether a stage takes long enough to deserve a Ninja edge of its own.
+bool stage_is_heavy(const struct stage *stage);

@@ -1,0 +1,83 @@
+#include "gen/build/step.h"
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "gen/build/depends.h"
+#include "gen/build/dry_run.h"
+#include "gen/build/plain.h"
+#include "gen/build/shared.h"
+
+// No such file ever exists, so Ninja runs an edge that depends on it every time.
+#define NEVER_UP_TO_DATE "build/try-again"
+
+static bool load_stages(struct arena *arena, const struct store *store, const struct job *job, struct stages *stages,
+                        struct error *error)
+{
+    const char *dry_run = NULL;
+    return dry_run_get(arena, store, job, &dry_run, error) &&
+           (stages_parse(arena, dry_run, job->toolkit, stages, error) ||
+            error_at(error, "its dry run was not understood"));
+}
+
+// Where a stage fails, plain nvcc has the last word: so the message is nvcc's own, and sharing is never to blame.
+static bool build_somehow(struct arena *arena, const struct store *store, const struct job *job, struct build *build,
+                          struct error *error)
+{
+    struct stages stages;
+    if (!job->plain && load_stages(arena, store, job, &stages, error) &&
+        shared_build(arena, store, job, &stages, build, error))
+        return true;
+    const char *reason = job->plain ? "" : text_copy(arena, error->text);
+    if (interrupt_pending() || !plain_build(arena, store, job, build, error))
+        return false;
+    build->fallback = build->status == BUILD_OK ? reason : "";
+    return true;
+}
+
+bool step_build(struct arena *arena, const struct job *job, struct build *build, struct error *error)
+{
+    struct store store;
+    if (!store_open(arena, job->store, &store, error) || !build_somehow(arena, &store, job, build, error)) {
+        *build = build_empty();
+        build->status = BUILD_IMPOSSIBLE;
+        build->message = text_copy(arena, error->text);
+        build->retry = true;
+    }
+    store_close(&store);
+    return !interrupt_pending() || error_interrupted(error);
+}
+
+bool step_variant(struct arena *arena, const struct job *job, const char *out, struct error *error)
+{
+    struct build build;
+    if (!step_build(arena, job, &build, error))
+        return false;
+    // Ninja then builds the variant again if the store has lost its binary.
+    if (*build.binary)
+        vec_push(arena, &build.reads, build.binary);
+    if (build.retry)
+        vec_push(arena, &build.reads, NEVER_UP_TO_DATE);
+    return depends_write(arena, text_format(arena, "%s.d", out), out, build.reads, error) &&
+           build_save(arena, out, &build, error);
+}
+
+bool step_stage(struct arena *arena, const struct job *job, size_t index, const char *out, struct error *error)
+{
+    struct store store;
+    struct stages stages;
+    const char *stamp = "";
+    strings reads = {0};
+    bool ok = store_open(arena, job->store, &store, error) && load_stages(arena, &store, job, &stages, error) &&
+              (index < stages.list.count || error_tool(error, "the dry run has changed")) &&
+              shared_prepare(arena, &store, job, &stages, index, &stamp, &reads, error);
+    store_close(&store);
+    if (interrupt_pending())
+        return error_interrupted(error);
+    if (!ok) {
+        stamp = text_format(arena, SHARED_STAMP_FAILED "%s", error->text);
+        vec_push(arena, &reads, NEVER_UP_TO_DATE);
+    }
+    // An unchanged stamp keeps its time, so a failure that is tried again costs its variants nothing.
+    return depends_write(arena, text_format(arena, "%s.d", out), out, reads, error) &&
+           (*stamp ? file_update : file_write)(out, text_bytes(stamp), error);
+}

@@ -1,0 +1,116 @@
+#include "gen/case.h"
+
+#include "base/path.h"
+#include "base/sheet.h"
+#include "base/shell.h"
+#include "gen/flags.h"
+
+#include <math.h>
+
+#define AT(field) offsetof(struct test_case, field)
+
+static const struct case_column COLUMNS[] = {
+    {"name", "NAME", "the case's name in the reports", CELL_TEXT, AT(name)},
+    {"sources", "FILES", "its source files", CELL_WORDS, AT(sources)},
+    {"flags", "OPTIONS", "its own nvcc options", CELL_WORDS, AT(flags)},
+    {"args", "WORDS", "the program's arguments", CELL_WORDS, AT(args)},
+    {"stdin", "FILE", "its standard input", CELL_TEXT, AT(input)},
+    {"data", "FILES", "files and folders to copy into each run's scratch folder", CELL_WORDS, AT(data)},
+    {"expect", "REGEX", "output that must appear", CELL_TEXT, AT(expect)},
+    {"ignore", "REGEX", "output to leave out of the comparison", CELL_TEXT, AT(ignore)},
+    {"outputs", "FILES", "files that it writes, compared like its output", CELL_WORDS, AT(outputs)},
+    {"reference", "VARIANT", "the variant to compare with", CELL_TEXT, AT(reference)},
+    {"tolerance", "X", "relative tolerance for floats (1e-4; 1e-2 where inexact)", CELL_NUMBER, AT(tolerance)},
+    {"abs_tolerance", "X", "absolute tolerance for floats", CELL_NUMBER, AT(abs_tolerance)},
+    {"matrix", "NAME|FILE", "quick (the default), standard, overnight, or a CSV file", CELL_TEXT, AT(matrix)},
+    {"timeout", "SECONDS", "the time limit of one run", CELL_NUMBER, AT(timeout)},
+    {"repeat", "N", "the least number of runs of each variant", CELL_NUMBER, AT(repeat)},
+    {"known", "FAILURES", "expected failures, like 'hang when build=release'", CELL_TEXT, AT(known)},
+    {"kernel", "NAME", "launch this kernel instead of running a main()", CELL_TEXT, AT(kernel)},
+    {"grid", "X[xY[xZ]]", "the kernel's grid", CELL_TEXT, AT(grid)},
+    {"block", "X[xY[xZ]]", "the kernel's block", CELL_TEXT, AT(block)},
+    {"shared", "BYTES", "the kernel's dynamic shared memory", CELL_NUMBER, AT(shared)},
+    {"params", "PARAMS", "its parameters, like 'out:f32[64] in:f32[64]=random i32=64'", CELL_WORDS, AT(params)},
+    {"expected", "FILES", "what each of its output buffers must hold", CELL_WORDS, AT(expected)},
+};
+
+const struct case_column *case_columns(size_t *count)
+{
+    *count = COUNT_OF(COLUMNS);
+    return COLUMNS;
+}
+
+struct test_case case_empty(void)
+{
+    struct test_case test = {.tolerance = (double)NAN, .place = "", .args_folder = ""};
+    for (size_t i = 0; i < COUNT_OF(COLUMNS); i++)
+        if (COLUMNS[i].form == CELL_TEXT)
+            case_restore(NULL, &test, &COLUMNS[i], "");
+    return test;
+}
+
+const char *case_store(struct arena *arena, const struct test_case *test, const struct case_column *column)
+{
+    const void *field = (const char *)test + column->offset;
+    if (column->form == CELL_TEXT)
+        return *(const char *const *)field;
+    return column->form == CELL_WORDS ? shell_join(arena, *(const strings *)field)
+                                      : table_number(arena, *(const double *)field);
+}
+
+void case_restore(struct arena *arena, struct test_case *test, const struct case_column *column, const char *text)
+{
+    void *field = (char *)test + column->offset;
+    if (column->form == CELL_TEXT)
+        *(const char **)field = text;
+    else if (column->form == CELL_WORDS)
+        *(strings *)field = shell_words(arena, text);
+    else
+        *(double *)field = table_to_number(text);
+}
+
+bool cases_read(struct arena *arena, const char *path, case_list *cases, struct error *error)
+{
+    enum { REQUIRED_COLUMNS = 2 };
+    strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(COLUMNS); i++)
+        vec_push(arena, &names, COLUMNS[i].name);
+    vec_push(arena, &names, "comment");
+    struct table table;
+    if (!sheet_read(arena, path, names, REQUIRED_COLUMNS, &table, error))
+        return false;
+    const char *folder = path_real(arena, path_folder(arena, path));
+    for (size_t row = 0; row < table.rows.count; row++) {
+        struct test_case test = case_empty();
+        test.place = text_format(arena, "%s:%zu", path, table.rows.at[row].line);
+        for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
+            const char *cell = table_cell(&table, row, COLUMNS[i].name);
+            if (*cell && !case_set(arena, &test, COLUMNS[i].name, cell, folder, error))
+                return error_at(error, "%s: %s", test.place, COLUMNS[i].name);
+        }
+        for (size_t i = 0; i < cases->count; i++)
+            if (text_equal(cases->at[i].name, test.name))
+                return error_input(error, "%s: the case \"%s\" is already at %s; rename one", test.place, test.name,
+                                   cases->at[i].place);
+        vec_push(arena, cases, test);
+    }
+    return true;
+}
+
+strings case_command(struct arena *arena, const struct test_case *test, const struct variant *variant)
+{
+    strings command = STRINGS(arena, variant->nvcc);
+    strings_extend(arena, &command, variant->flags);
+    if (case_is_kernel(test)) {
+        // One cubin comes from several sources only through the device linker.
+        bool relocatable = flags_relocatable(arena, variant->flags);
+        if (test->sources.count > 1 && !relocatable)
+            vec_push(arena, &command, "-rdc=true");
+        if (test->sources.count > 1 || relocatable)
+            vec_push(arena, &command, "-dlink");
+        vec_push(arena, &command, "-cubin");
+    }
+    strings_extend(arena, &command, test->sources);
+    strings_extend(arena, &command, STRINGS(arena, "-o", "a.out"));
+    return command;
+}

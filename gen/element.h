@@ -1,0 +1,21 @@
+// The element types of a kernel case's parameters: i8 to u64, f32 and f64.
+#pragma once
+#include "base/text.h"
+
+struct element {
+    const char *name;
+    size_t size;
+    enum { ELEMENT_SIGNED, ELEMENT_UNSIGNED, ELEMENT_FLOAT } kind;
+};
+
+// NULL if there is no such type.
+const struct element *element_named(const char *name);
+strings element_names(struct arena *arena);
+// A long double holds every 64-bit integer exactly.
+long double element_get(const struct element *type, const void *array, size_t index);
+void element_set(const struct element *type, void *array, size_t index, long double value);
+// Refuses what the type cannot hold.
+bool element_parse(const struct element *type, const char *text, long double *value, struct error *error);
+// Exactly `count` elements: numbers as text from a .txt or .csv file, raw bytes from any other.
+bool element_read_file(struct arena *arena, const char *path, const struct element *type, size_t count,
+                       struct bytes *data, struct error *error);

@@ -1,0 +1,26 @@
+// nvcc options: where one ends and the next begins, which ones conflict, and which ones name files.
+#pragma once
+#include "base/text.h"
+
+struct flag {
+    const char *name;  // the short spelling, without its dash; "" for a file
+    const char *value; // "" if it has none
+    strings words;     // as they were written
+};
+
+typedef VEC(struct flag) flag_list;
+
+flag_list flags_parse(struct arena *arena, strings words);
+// The value of the last option of that name, or NULL.
+const char *flags_value(struct arena *arena, strings words, const char *name);
+// Reads options that a user wrote. Paths become absolute; what would break the build or reach a shell is refused.
+bool flags_read(struct arena *arena, const char *text, const char *folder, strings *words, struct error *error);
+bool flags_check_path(const char *path, struct error *error);
+// `own` without the options that set the same thing as one of `others`.
+strings flags_drop(struct arena *arena, strings own, strings others);
+// Like flags_drop, and also without those that nvcc refuses beside one of `others`.
+strings flags_make_room(struct arena *arena, strings own, strings others);
+bool flags_debug_device(struct arena *arena, strings words);
+bool flags_relocatable(struct arena *arena, strings words);
+// Whether nvcc compiles a file of this name, rather than only linking it.
+bool flags_is_source(const char *path);

@@ -1,0 +1,212 @@
+#include "gen/matrix.h"
+
+#include "base/embed.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/sheet.h"
+#include "base/shell.h"
+#include "gen/arch.h"
+#include "gen/flags.h"
+
+#include <ctype.h>
+
+EMBED(quick_csv, "matrices/quick.csv")
+EMBED(standard_csv, "matrices/standard.csv")
+EMBED(overnight_csv, "matrices/overnight.csv")
+
+static const struct {
+    const char *name;
+    struct bytes (*text)(void);
+} BUNDLED[] = {{"quick", quick_csv}, {"standard", standard_csv}, {"overnight", overnight_csv}};
+
+static const char COLUMNS[] = "axis value flags drop when alone inexact env nvcc optional comment";
+enum { REQUIRED_COLUMNS = 3 };
+
+strings matrix_choices(struct arena *arena, const struct matrix *matrix, size_t axes)
+{
+    strings choices = {0};
+    for (size_t a = 0; a < axes; a++)
+        for (size_t v = 0; v < matrix->axes.at[a].values.count; v++)
+            vec_push(arena, &choices, matrix->axes.at[a].values.at[v].choice);
+    return choices;
+}
+
+static size_t find_axis(const struct matrix *matrix, const char *name)
+{
+    size_t i = 0;
+    while (i < matrix->axes.count && !text_equal(matrix->axes.at[i].name, name))
+        i++;
+    return i;
+}
+
+static bool add_value(struct arena *arena, struct matrix *matrix, const char *axis_name, struct value value,
+                      struct error *error)
+{
+    if (!condition_is_name(axis_name) || !condition_is_name(value.name))
+        return error_input(error, "\"%s\" cannot name an axis or a value; use letters, digits, _, - and .",
+                           condition_is_name(axis_name) ? value.name : axis_name);
+    size_t index = find_axis(matrix, axis_name);
+    if (index == MATRIX_MOST_AXES)
+        return error_input(error, "a matrix has at most %d axes; split it", MATRIX_MOST_AXES);
+    if (index == matrix->axes.count)
+        vec_push(arena, &matrix->axes, (struct axis){.name = axis_name});
+    struct axis *axis = &matrix->axes.at[index];
+    value.choice = text_format(arena, "%s=%s", axis_name, value.name);
+    for (size_t i = 0; i < axis->values.count; i++)
+        if (text_equal(axis->values.at[i].name, value.name))
+            return error_input(error, "%s is already at %s; rename or remove one", value.choice,
+                               axis->values.at[i].place);
+    if (!axis->values.count && (value.alone || value.optional))
+        return error_input(error,
+                           "%s is the baseline of its axis, so it cannot be alone or optional; put a row "
+                           "with no flags before it",
+                           value.choice);
+    vec_push(arena, &axis->values, value);
+    return true;
+}
+
+static bool read_environment(struct arena *arena, const char *text, strings *environment, struct error *error)
+{
+    if (!shell_split(arena, text, environment, error))
+        return false;
+    for (size_t i = 0; i < environment->count; i++)
+        if (!strchr(environment->at[i], '=') || !condition_is_name(condition_axis_of(arena, environment->at[i])))
+            return error_input(error, "env holds \"%s\"; write NAME=value", environment->at[i]);
+    return true;
+}
+
+static bool read_nvcc(struct arena *arena, const char *text, const char *folder, const char **nvcc, struct error *error)
+{
+    if (!*text)
+        return true;
+    *nvcc = path_find_program(arena, strchr(text, '/') ? path_join(arena, folder, text) : text, NULL);
+    return *nvcc || error_input(error, "there is no program %s; give the path of that toolkit's nvcc", text);
+}
+
+static bool read_row(struct arena *arena, const struct table *table, size_t row, struct matrix *matrix,
+                     struct error *error)
+{
+    const char *folder = path_folder(arena, path_absolute(arena, table->path));
+    struct value value = {
+        .name = table_cell(table, row, "value"),
+        .place = text_format(arena, "%s:%zu", table->path, table->rows.at[row].line),
+    };
+    bool ok = flags_read(arena, table_cell(table, row, "flags"), folder, &value.flags, error) &&
+              flags_read(arena, table_cell(table, row, "drop"), folder, &value.drop, error) &&
+              condition_parse(arena, table_cell(table, row, "when"), &value.when, error) &&
+              sheet_yes(table_cell(table, row, "alone"), &value.alone, error) &&
+              sheet_yes(table_cell(table, row, "inexact"), &value.inexact, error) &&
+              sheet_yes(table_cell(table, row, "optional"), &value.optional, error) &&
+              read_environment(arena, table_cell(table, row, "env"), &value.environment, error) &&
+              read_nvcc(arena, table_cell(table, row, "nvcc"), folder, &value.nvcc, error) &&
+              add_value(arena, matrix, table_cell(table, row, "axis"), value, error);
+    return ok || error_at(error, "%s", value.place);
+}
+
+static bool check_conditions(struct arena *arena, const struct matrix *matrix, struct error *error)
+{
+    for (size_t a = 0; a < matrix->axes.count; a++) {
+        strings earlier = matrix_choices(arena, matrix, a);
+        for (size_t v = 0; v < matrix->axes.at[a].values.count; v++) {
+            const struct value *value = &matrix->axes.at[a].values.at[v];
+            if (!condition_check(arena, &value->when, earlier, error))
+                return error_at(error, "%s: when (which may name earlier axes only)", value->place);
+        }
+    }
+    return true;
+}
+
+bool matrix_parse(struct arena *arena, const char *path, struct bytes text, struct matrix *matrix, struct error *error)
+{
+    *matrix = (struct matrix){.name = path};
+    struct table table;
+    if (!sheet_parse(arena, path, text, text_words(arena, COLUMNS), REQUIRED_COLUMNS, &table, error))
+        return false;
+    for (size_t row = 0; row < table.rows.count; row++)
+        if (!read_row(arena, &table, row, matrix, error))
+            return false;
+    return check_conditions(arena, matrix, error);
+}
+
+bool matrix_is_bundled(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(BUNDLED); i++)
+        if (text_equal(name, BUNDLED[i].name))
+            return true;
+    return false;
+}
+
+bool matrix_load(struct arena *arena, const char *name, struct matrix *matrix, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(BUNDLED); i++)
+        if (text_equal(name, BUNDLED[i].name))
+            return matrix_parse(arena, name, BUNDLED[i].text(), matrix, error);
+    struct bytes text;
+    if (!file_read(arena, name, &text, error))
+        return error_input(error, "%s; a matrix is a CSV file, or one of quick, standard and overnight", error->text);
+    return matrix_parse(arena, name, text, matrix, error);
+}
+
+// -DUSE_VOLATILE becomes USE_VOLATILE, and `-Xptxas -O1` becomes Xptxas_O1.
+static const char *name_after_flags(struct arena *arena, strings flags)
+{
+    struct buffer name = {.arena = arena};
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *word = flags.at[i];
+        char *part = text_copy(arena, word + (text_starts(word, "-D") ? 2 : strspn(word, "-")));
+        for (char *at = part; *at; at++)
+            if (!isalnum((unsigned char)*at) && !strchr("-.", *at))
+                *at = '_';
+        buffer_item(&name, "_", part);
+    }
+    return name.size ? name.at : "none";
+}
+
+static bool add_axis(struct arena *arena, struct matrix *matrix, const char *text, struct error *error)
+{
+    const char *name = condition_axis_of(arena, text);
+    if (!strchr(text, '=') || *text == '-')
+        return error_input(error, "write NAME=FLAGS|FLAGS, like 'fix=|-DUSE_VOLATILE'");
+    if (find_axis(matrix, name) < matrix->axes.count)
+        return error_input(error, "the matrix %s already has an axis %s; choose another name", matrix->name, name);
+    strings parts = text_split(arena, text_past(text, "="), "|");
+    for (size_t i = 0; i < parts.count; i++) {
+        struct value value = {.place = "an earlier place in the option"};
+        if (!flags_read(arena, parts.at[i], path_absolute(arena, "."), &value.flags, error) ||
+            !condition_parse(arena, "", &value.when, error))
+            return false;
+        value.name = name_after_flags(arena, shell_words(arena, parts.at[i]));
+        value.inexact = flags_value(arena, value.flags, "use_fast_math") != NULL;
+        if (!add_value(arena, matrix, name, value, error))
+            return false;
+    }
+    matrix->axes.at[matrix->axes.count - 1].added = true;
+    return true;
+}
+
+bool matrix_add_axis(struct arena *arena, struct matrix *matrix, const char *text, struct error *error)
+{
+    return add_axis(arena, matrix, text, error) || error_at(error, "--axis %s", shell_quote(arena, text));
+}
+
+static bool toolkit_has(struct arena *arena, const struct value *value, strings archs)
+{
+    strings targets = arch_targets(arena, value->flags);
+    for (size_t i = 0; i < targets.count; i++) {
+        int number = arch_number(targets.at[i]);
+        if (number && !strings_have(archs, text_format(arena, "sm_%d", number)))
+            return false;
+    }
+    return true;
+}
+
+void matrix_fit_toolkit(struct arena *arena, struct matrix *matrix, strings archs)
+{
+    for (struct axis *axis = matrix->axes.at; axis < matrix->axes.at + matrix->axes.count; axis++) {
+        size_t kept = 0;
+        for (size_t v = 0; v < axis->values.count; v++)
+            if (!axis->values.at[v].optional || toolkit_has(arena, &axis->values.at[v], archs))
+                axis->values.at[kept++] = axis->values.at[v];
+        axis->values.count = kept;
+    }
+}

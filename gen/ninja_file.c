@@ -1,0 +1,189 @@
+#include "gen/ninja_file.h"
+
+#include "base/embed.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/shell.h"
+#include "gen/build/dry_run.h"
+#include "gen/build/stages.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+EMBED(rules_text, "build.ninja.in")
+
+struct writer {
+    struct arena *arena;
+    const struct plan *plan;
+    struct store store;
+    struct map identities;
+    struct map written;
+    // Ninja starts the ready edge that was declared first. With the edges in the order of the pipeline, a stage is
+    // seldom needed while another process is still at it.
+    struct buffer edges[STAGE_LINK + 1];
+    struct buffer records;
+};
+
+typedef bool job_visitor(struct writer *writer, struct arena *scratch, const struct job *job, const char *label,
+                         struct error *error);
+
+// Visits every `stride`th job.
+static bool visit_jobs(struct writer *writer, size_t first, size_t stride, job_visitor *visit, struct error *error)
+{
+    const case_list *cases = &writer->plan->cases;
+    size_t number = 0;
+    for (const struct test_case *test = cases->at; test < cases->at + cases->count; test++) {
+        for (size_t v = 0; v < test->variants.count; v++) {
+            if (number++ % stride != first)
+                continue;
+            struct arena scratch = {0};
+            struct job job =
+                job_for(&scratch, &writer->plan->settings, test, &test->variants.at[v], &writer->identities);
+            bool ok = visit(writer, &scratch, &job,
+                            text_format(&scratch, "%s %s", test->name, test->variants.at[v].name), error);
+            arena_free(&scratch);
+            if (!ok || interrupt_pending())
+                return ok && error_interrupted(error);
+        }
+    }
+    return true;
+}
+
+static bool keep_dry_run(struct writer *writer, struct arena *scratch, const struct job *job, const char *label,
+                         struct error *error)
+{
+    (void)label;
+    const char *text = NULL;
+    return dry_run_is_kept(&writer->store, job) || dry_run_get(scratch, &writer->store, job, &text, error);
+}
+
+// Only a head start: what fails here is tried again, and reported, when the edges are written.
+static void keep_dry_runs(struct writer *writer)
+{
+    size_t count = writer->plan->settings.jobs ? writer->plan->settings.jobs : process_cores();
+    count = count < process_cores() ? count : process_cores();
+    pid_t *helpers = ARENA_NEW(writer->arena, pid_t, count);
+    for (size_t i = 0; i < count; i++) {
+        helpers[i] = fork();
+        if (helpers[i] != 0)
+            continue;
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        // Locks belong to an open file, so each process needs its own.
+        struct error ignored;
+        store_close(&writer->store);
+        _exit(!(store_open(writer->arena, writer->store.root, &writer->store, &ignored) &&
+                visit_jobs(writer, i, count, keep_dry_run, &ignored)));
+    }
+    for (size_t i = 0; i < count; i++)
+        while (helpers[i] > 0 && waitpid(helpers[i], NULL, 0) < 0 && interrupt_pending() &&
+               kill(helpers[i], SIGKILL) == 0) {
+        }
+}
+
+static void write_variable(struct buffer *out, const char *start, const char *text)
+{
+    buffer_printf(out, "%s = ", start);
+    for (const char *at = text; *at; at++) {
+        if (*at == '$')
+            buffer_char(out, '$');
+        buffer_char(out, *at);
+    }
+    buffer_char(out, '\n');
+}
+
+static bool first_time(struct writer *writer, const char *output)
+{
+    if (map_get(&writer->written, output))
+        return false;
+    char *copy = text_copy(writer->arena, output);
+    map_put(&writer->written, copy, copy);
+    return true;
+}
+
+// Names the stamps of the nearest heavy stages that a stage depends on.
+static void add_producers(struct arena *arena, const struct stages *stages, size_t index, strings *stamps)
+{
+    const struct stage *stage = &stages->list.at[index];
+    for (size_t i = 0; i < stage->inputs.count; i++) {
+        const struct stage *producer = &stages->list.at[stage->inputs.at[i].producer];
+        if (stage_is_heavy(producer))
+            strings_add_once(arena, stamps, text_format(arena, "build/stages/%s", producer->id));
+        else
+            add_producers(arena, stages, stage->inputs.at[i].producer, stamps);
+    }
+}
+
+static bool write_edges(struct writer *writer, struct arena *scratch, const struct job *job, const char *label,
+                        struct error *error)
+{
+    const char *record = job_record_path(scratch, job);
+    if (!first_time(writer, record))
+        return true;
+    struct stages stages = {0};
+    const char *dry_run = "";
+    if (!job->plain && !dry_run_get(scratch, &writer->store, job, &dry_run, error))
+        return false;
+    if (!stages_parse(scratch, dry_run, job->toolkit, &stages, error))
+        stages.list.count = 0;
+    const char *words = text_format(scratch, "--toolkit %s%s%s -- %s", job->toolkit, job->plain ? " --plain-nvcc" : "",
+                                    job->native ? " --native" : "", shell_join(scratch, job->command));
+    strings all = {0};
+    for (size_t i = 0; i < stages.list.count; i++) {
+        const struct stage *stage = &stages.list.at[i];
+        if (!stage_is_heavy(stage))
+            continue;
+        const char *stamp = text_format(scratch, "build/stages/%s", stage->id);
+        vec_push(scratch, &all, stamp);
+        if (!first_time(writer, stamp))
+            continue;
+        strings needs = {0};
+        add_producers(scratch, &stages, i, &needs);
+        // The host's side is long and seldom different, so it goes before the many short runs of ptxas.
+        struct buffer *out = &writer->edges[stage->kind == STAGE_PTXAS ? STAGE_SPLICE : stage->kind];
+        buffer_printf(out, "build %s: stage %s\n", stamp, strings_join(scratch, needs, " "));
+        write_variable(out, "  job", text_format(scratch, "--stage %zu %s", i, words));
+        write_variable(out, "  label", text_format(scratch, "%s: %s", label, stage_kind_name(stage->kind)));
+    }
+    struct buffer *out = &writer->edges[STAGE_LINK];
+    buffer_printf(out, "build %s: variant %s\n", record, strings_join(scratch, all, " "));
+    write_variable(out, "  job", words);
+    write_variable(out, "  label", label);
+    buffer_printf(&writer->records, " $\n    %s", record);
+    return true;
+}
+
+static bool write_file(struct writer *writer, struct error *error)
+{
+    struct arena *arena = writer->arena;
+    const struct settings *settings = &writer->plan->settings;
+    const char *tool = path_of_self(arena);
+    if (strpbrk(tool, "\r\n"))
+        return error_input(error, "Ninja cannot take the line break in the path of flagmatrix; move the tool");
+    struct buffer out = {.arena = arena};
+    buffer_add(&out,
+               "# Written by flagmatrix gen. Edit the matrix or the cases instead: Ninja then writes this again.\n");
+    write_variable(&out, "flagmatrix", shell_quote(arena, tool));
+    write_variable(&out, "store", shell_quote(arena, settings->store));
+    buffer_printf(&out, "jobs = %zu\n\n%s\n", settings->jobs, rules_text().at);
+    for (size_t i = 0; i < COUNT_OF(writer->edges); i++)
+        buffer_write(&out, writer->edges[i].at, writer->edges[i].size);
+    buffer_printf(&out, "build variants: phony%s\n", buffer_text(&writer->records));
+    return file_update(path_join(arena, writer->plan->folder, "build.ninja"), buffer_bytes(&out), error);
+}
+
+bool ninja_file_write(struct arena *arena, const struct plan *plan, struct error *error)
+{
+    struct writer writer = {arena, plan, .identities.arena = arena, .written.arena = arena, .records.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(writer.edges); i++)
+        writer.edges[i].arena = arena;
+    bool ok = store_open(arena, plan->settings.store, &writer.store, error);
+    if (ok && !plan->settings.plain)
+        keep_dry_runs(&writer);
+    ok = ok && visit_jobs(&writer, 0, 1, write_edges, error) && write_file(&writer, error);
+    store_close(&writer.store);
+    return ok;
+}

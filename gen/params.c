@@ -1,0 +1,129 @@
+#include "gen/params.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+
+#include <limits.h>
+#include <math.h>
+
+// Each buffer is held on the host as well, and each different output is kept in the report.
+static const size_t MOST_BYTES = (size_t)4 << 30;
+enum { DEFAULT_INTEGER_RANGE = 100 };
+
+static bool parse_range(struct arena *arena, const char *text, struct param *param, struct error *error)
+{
+    param->fill = FILL_RANDOM;
+    param->high = param->type->kind == ELEMENT_FLOAT ? 1 : DEFAULT_INTEGER_RANGE;
+    if (!*text)
+        return true;
+    strings ends = text_split(arena, text_slice(arena, text + 1, strcspn(text + 1, ")")), ",");
+    if (ends.count != 2 || !text_ends(text, ")"))
+        return error_input(error, "write a range like random(-1,1), with no spaces");
+    return element_parse(param->type, ends.at[0], &param->low, error) &&
+           element_parse(param->type, ends.at[1], &param->high, error) &&
+           (param->low < param->high || error_input(error, "the range is empty; put its lower end first"));
+}
+
+static bool parse_fill(struct arena *arena, const char *text, const char *folder, struct param *param,
+                       struct error *error)
+{
+    param->fill = text_equal(text, "index") ? FILL_INDEX : FILL_VALUE;
+    if (text_among(text, "index zero"))
+        return true;
+    if (text_equal(text, "random") || text_starts(text, "random("))
+        return parse_range(arena, text + strlen("random"), param, error);
+    if (*text != '@')
+        return element_parse(param->type, text, &param->low, error) ||
+               error_input(error, "%s; a buffer starts as a number, zero, index, random or @FILE", error->text);
+    param->fill = FILL_FILE;
+    param->file = path_join(arena, folder, text + 1);
+    param->text = text_format(arena, "%.*s=@%s", (int)strcspn(param->text, "="), param->text, param->file);
+    return true;
+}
+
+static bool parse_param(struct arena *arena, const char *word, const char *folder, struct param *param,
+                        struct error *error)
+{
+    *param = (struct param){.text = word, .count = 1};
+    param->role = text_starts(word, "in:")      ? PARAM_IN
+                  : text_starts(word, "out:")   ? PARAM_OUT
+                  : text_starts(word, "inout:") ? PARAM_INOUT
+                                                : PARAM_SCALAR;
+    const char *at = param->role == PARAM_SCALAR ? word : text_past(word, ":");
+    const char *type = text_slice(arena, at, strcspn(at, "[="));
+    param->type = element_named(type);
+    if (!param->type)
+        return error_input(error, "unknown type \"%s\"; %s", type, text_suggest(arena, type, element_names(arena)));
+    at += strlen(type);
+    if (param->role == PARAM_SCALAR)
+        return (*at == '=' || error_input(error, "write a number like i32=7, or a buffer like in:i32[7]=random")) &&
+               parse_fill(arena, at + 1, folder, param, error) &&
+               (param->fill == FILL_VALUE || error_input(error, "a scalar takes a number"));
+
+    const char *end = strchr(at, ']');
+    long count = 0;
+    if (*at != '[' || !end || !text_to_long(text_slice(arena, at + 1, (size_t)(end - at - 1)), &count) || count < 1 ||
+        (end[1] && end[1] != '='))
+        return error_input(error, "a buffer needs its length, like out:f32[4096]");
+    param->count = (size_t)count;
+    if (param->count > MOST_BYTES / param->type->size)
+        return error_input(error, "a buffer holds at most 4 GiB; shorten it");
+    if (end[1])
+        return parse_fill(arena, end + 2, folder, param, error);
+    return param->role == PARAM_OUT || error_input(error, "an input needs its contents; add =random, =zero or =@FILE");
+}
+
+bool params_parse(struct arena *arena, strings words, const char *folder, param_list *params, struct error *error)
+{
+    *params = (param_list){0};
+    for (size_t i = 0; i < words.count; i++) {
+        struct param param;
+        if (!parse_param(arena, words.at[i], folder, &param, error))
+            return error_at(error, "%s", words.at[i]);
+        vec_push(arena, params, param);
+    }
+    return true;
+}
+
+static long double random_value(const struct param *param, size_t position, size_t index)
+{
+    struct hash bits = {position, 0};
+    hash_add_number(&bits, index);
+    // 24 bits for a float, so that rounding cannot reach the range's upper end.
+    int width = param->type->kind == ELEMENT_FLOAT && param->type->size == sizeof(float) ? 24 : 53;
+    long double value =
+        param->low + ldexpl((long double)(bits.low >> (64 - width)), -width) * (param->high - param->low);
+    return param->type->kind == ELEMENT_FLOAT ? value : floorl(value);
+}
+
+bool param_fill(struct arena *arena, const struct param *param, size_t position, struct bytes *data,
+                struct error *error)
+{
+    if (param->fill == FILL_FILE)
+        return element_read_file(arena, param->file, param->type, param->count, data, error);
+    char *array = arena_array(arena, param->count, param->type->size);
+    *data = (struct bytes){array, param->count * param->type->size};
+    memset(array, PARAM_POISON, data->size);
+    for (size_t i = 0; i < param->count && param->fill != FILL_POISON; i++)
+        element_set(param->type, array, i,
+                    param->fill == FILL_RANDOM  ? random_value(param, position, i)
+                    : param->fill == FILL_INDEX ? (long double)i
+                                                : param->low);
+    return true;
+}
+
+bool params_parse_shape(struct arena *arena, const char *text, unsigned shape[3], struct error *error)
+{
+    char *spaced = text_copy(arena, text);
+    for (char *at = strpbrk(spaced, "xX,"); at; at = strpbrk(at, "xX,"))
+        *at = ' ';
+    strings sizes = text_words(arena, spaced);
+    bool ok = sizes.count >= 1 && sizes.count <= 3;
+    for (size_t i = 0; i < 3; i++) {
+        long size = 1;
+        ok = ok && (i >= sizes.count || (text_to_long(sizes.at[i], &size) && size >= 1 && size <= INT_MAX));
+        shape[i] = (unsigned)size;
+    }
+    return ok ||
+           error_input(error, "\"%s\" is not a size; write one to three positive numbers, like 256 or 16x16", text);
+}

@@ -1,0 +1,282 @@
+#include "gen/plan.h"
+
+#include "base/map.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "gen/arch.h"
+#include "gen/flags.h"
+#include "gen/known.h"
+#include "gen/toolkit.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+// Ninja hands a command to the shell as one argument, which Linux limits to 128 KiB.
+enum { MOST_COMMAND_BYTES = 100 * 1000, OLDEST_COMMON_ARCH = 75 };
+
+struct expansion {
+    variant_list variants;
+    strings choices;
+};
+
+struct planner {
+    struct arena *arena;
+    const struct request *request;
+    struct plan *plan;
+    strings archs;
+    struct map expansions;
+    struct condition only;
+};
+
+static bool expand(struct planner *planner, const char *name, const struct expansion **result, struct error *error)
+{
+    struct arena *arena = planner->arena;
+    *result = map_get(&planner->expansions, name);
+    if (*result)
+        return true;
+    struct matrix matrix;
+    if (!matrix_load(arena, name, &matrix, error))
+        return false;
+    for (size_t i = 0; i < planner->request->axes.count; i++)
+        if (!matrix_add_axis(arena, &matrix, planner->request->axes.at[i], error))
+            return false;
+    struct expansion *expansion = ARENA_NEW(arena, struct expansion, 1);
+    expansion->choices = matrix_choices(arena, &matrix, matrix.axes.count);
+    if (planner->archs.count)
+        matrix_fit_toolkit(arena, &matrix, planner->archs);
+    if (!condition_check(arena, &planner->only, expansion->choices, error))
+        return error_at(error, "--only");
+    map_put(&planner->expansions, name, expansion);
+    *result = expansion;
+    return variants_expand(arena, &matrix, &expansion->variants, error);
+}
+
+static bool start(struct planner *planner, const char *nvcc, struct error *error)
+{
+    planner->expansions.arena = planner->arena;
+    if (nvcc)
+        planner->archs = toolkit_archs(planner->arena, nvcc);
+    const char *only = planner->request->only;
+    return condition_parse(planner->arena, only ? only : "", &planner->only, error) || error_at(error, "--only");
+}
+
+static const char *default_matrix(const struct request *request)
+{
+    return request->matrix ? request->matrix : "quick";
+}
+
+bool plan_list(struct arena *arena, const struct request *request, variant_list *variants, struct error *error)
+{
+    struct planner planner = {.arena = arena, .request = request};
+    const struct expansion *expansion = NULL;
+    if (!start(&planner, toolkit_find_nvcc(arena), error) ||
+        !expand(&planner, default_matrix(request), &expansion, error))
+        return false;
+    *variants = (variant_list){0};
+    for (size_t i = 0; i < expansion->variants.count; i++)
+        if (condition_holds(&planner.only, expansion->variants.at[i].axes))
+            vec_push(arena, variants, expansion->variants.at[i]);
+    return true;
+}
+
+static bool choose_arch(struct planner *planner, struct error *error)
+{
+    struct arena *arena = planner->arena;
+    const struct request *request = planner->request;
+    strings archs = planner->archs;
+    const char *arch = request->arch && !text_equal(request->arch, "native") ? request->arch : NULL;
+    if (arch && strspn(arch, "0123456789"))
+        arch = text_format(arena, "sm_%s", arch);
+    if (arch && !text_among(arch, "all all-major") &&
+        (!condition_is_name(arch) || !strings_have(archs, text_format(arena, "sm_%d", arch_number(arch)))))
+        return error_input(error, "--arch %s: this toolkit cannot build that; choose from %s", arch,
+                           strings_join(arena, archs, ", "));
+    if (!arch && request->local_arch && strings_have(archs, request->local_arch))
+        arch = request->local_arch;
+    if (!arch) {
+        // The newest arch whose PTX the GPU can take; with no GPU, one that nearly every GPU can.
+        int wanted = request->local_arch ? arch_number(request->local_arch) : OLDEST_COMMON_ARCH;
+        arch = archs.at[0];
+        for (size_t i = 0; i < archs.count; i++)
+            if (arch_number(archs.at[i]) <= wanted && arch_number(archs.at[i]) > arch_number(arch))
+                arch = archs.at[i];
+        vec_push(arena, &planner->plan->notices,
+                 text_format(arena, "%s, so the default arch is %s; --arch chooses another",
+                             request->local_arch ? "this toolkit does not know the GPU" : "no GPU was found", arch));
+    }
+    planner->plan->settings.arch = arch;
+    planner->plan->settings.gpu = arch_number(request->local_arch ? request->local_arch : arch);
+    return true;
+}
+
+static bool is_cases_file(const char *path)
+{
+    const char *dot = strrchr(path_name(path), '.');
+    return dot && (strcasecmp(dot, ".csv") == 0 || strcasecmp(dot, ".tsv") == 0);
+}
+
+static bool read_inputs(struct arena *arena, strings inputs, case_list *cases, struct error *error)
+{
+    if (!inputs.count)
+        return error_input(error, "there is no input; name a program's source files, or a cases CSV");
+    for (size_t i = 0; i < inputs.count; i++) {
+        if (is_cases_file(inputs.at[i]) != is_cases_file(inputs.at[0]))
+            return error_input(error, "%s: give either source files or cases files; a matrix goes after -m",
+                               inputs.at[i]);
+        if (is_cases_file(inputs.at[i]) && !cases_read(arena, inputs.at[i], cases, error))
+            return false;
+    }
+    if (cases->count)
+        return true;
+    struct test_case test = case_empty();
+    test.place = inputs.at[0];
+    test.name = text_excerpt(arena, text_bytes(path_stem(arena, inputs.at[0])), 200);
+    if (!case_set(arena, &test, "sources", shell_join(arena, inputs), path_absolute(arena, "."), error))
+        return false;
+    vec_push(arena, cases, test);
+    return true;
+}
+
+static bool select_cases(struct arena *arena, strings wanted, case_list *cases, struct error *error)
+{
+    strings names = {0};
+    case_list chosen = {0};
+    for (size_t i = 0; i < cases->count; i++) {
+        vec_push(arena, &names, cases->at[i].name);
+        if (!wanted.count || strings_have(wanted, cases->at[i].name))
+            vec_push(arena, &chosen, cases->at[i]);
+    }
+    for (size_t i = 0; i < wanted.count; i++)
+        if (!strings_have(names, wanted.at[i]))
+            return error_input(error, "--case: there is no case \"%s\"; %s", wanted.at[i],
+                               text_suggest(arena, wanted.at[i], names));
+    *cases = chosen;
+    return true;
+}
+
+// nvcc adds these two variables to every command unseen. Here they join the case's own options, in plain sight.
+static bool add_hidden_flags(struct planner *planner, const char *variable, strings *flags, struct error *error)
+{
+    struct arena *arena = planner->arena;
+    const char *text = getenv(variable);
+    strings hidden;
+    if (!flags_read(arena, text ? text : "", path_absolute(arena, "."), &hidden, error))
+        return error_at(error, "$%s", variable);
+    if (hidden.count)
+        strings_add_once(arena, &planner->plan->notices,
+                         text_format(arena, "%s is set; its options are written into every command", variable));
+    strings_extend(arena, flags, hidden);
+    return true;
+}
+
+static bool apply_options(struct planner *planner, struct test_case *test, struct error *error)
+{
+    struct arena *arena = planner->arena;
+    const char *here = path_absolute(arena, ".");
+    for (size_t i = 0; i < planner->request->columns.count; i++) {
+        const char *column = condition_axis_of(arena, planner->request->columns.at[i]);
+        if (text_equal(column, "name") && planner->plan->cases.count > 1)
+            return error_input(error, "--name would give several cases one name; to choose a case, use --case");
+        if (!case_set(arena, test, column, text_past(planner->request->columns.at[i], "="), here, error))
+            return error_at(error, "--%s", column);
+    }
+    strings flags = {0};
+    strings given;
+    if (!flags_read(arena, shell_join(arena, planner->request->flags), here, &given, error) ||
+        !add_hidden_flags(planner, "NVCC_PREPEND_FLAGS", &flags, error))
+        return false;
+    strings_extend(arena, &flags, flags_drop(arena, test->flags, given));
+    strings_extend(arena, &flags, given);
+    if (!add_hidden_flags(planner, "NVCC_APPEND_FLAGS", &flags, error))
+        return false;
+    test->flags = flags;
+    return case_finish(arena, test, error) || error_at(error, "%s", test->place);
+}
+
+// The arch comes from the matrix, else --arch, else the case's own options, else the local GPU.
+static strings whole_flags(const struct planner *planner, const struct test_case *test, const struct variant *variant)
+{
+    struct arena scratch = {0};
+    strings arch = STRINGS(&scratch, text_format(&scratch, "-arch=%s", planner->plan->settings.arch));
+    strings flags = planner->request->arch ? flags_drop(&scratch, test->flags, arch) : test->flags;
+    flags = flags_make_room(&scratch, flags_drop(&scratch, flags, variant->drop), variant->flags);
+    strings_extend(&scratch, &flags, variant->flags);
+    if (strings_have(arch_targets(&scratch, flags), "native"))
+        flags = flags_drop(&scratch, flags, arch);
+    strings whole = flags_drop(&scratch, arch, flags);
+    strings_extend(&scratch, &whole, flags);
+    whole = strings_copy(planner->arena, whole);
+    arena_free(&scratch);
+    return whole;
+}
+
+static bool check_variants(struct planner *planner, const struct test_case *test, const struct expansion *expansion,
+                           struct error *error)
+{
+    struct arena *arena = planner->arena;
+    if (!test->variants.count)
+        return error_input(error, "--only \"%s\" leaves no variant; `flagmatrix list` shows them",
+                           planner->request->only);
+    strings names = {0};
+    for (size_t i = 0; i < test->variants.count; i++) {
+        struct arena scratch = {0};
+        size_t size = strlen(shell_join(&scratch, case_command(&scratch, test, &test->variants.at[i])));
+        arena_free(&scratch);
+        if (size > MOST_COMMAND_BYTES)
+            return error_input(error,
+                               "%s: the nvcc command is longer than %d bytes; move options into a file and name "
+                               "it with -optf",
+                               test->place, MOST_COMMAND_BYTES);
+        vec_push(arena, &names, test->variants.at[i].name);
+    }
+    if (*test->reference && !strings_have(names, test->reference))
+        return error_input(error, "%s: the reference \"%s\" is not among the variants; %s", test->place,
+                           test->reference, text_suggest(arena, test->reference, names));
+    // Only a notice, since one cases file serves many matrices.
+    known_list known;
+    known_parse(arena, test->known, &known, error);
+    for (size_t i = 0; i < known.count; i++)
+        if (!condition_check(arena, &known.at[i].when, expansion->choices, error))
+            vec_push(arena, &planner->plan->notices, text_format(arena, "%s: known: %s", test->place, error->text));
+    return true;
+}
+
+static bool add_variants(struct planner *planner, struct test_case *test, struct error *error)
+{
+    if (!*test->matrix)
+        test->matrix = default_matrix(planner->request);
+    const struct expansion *expansion = NULL;
+    if (!expand(planner, test->matrix, &expansion, error))
+        return false;
+    for (size_t i = 0; i < expansion->variants.count; i++) {
+        struct variant variant = expansion->variants.at[i];
+        if (!condition_holds(&planner->only, variant.axes))
+            continue;
+        variant.flags = whole_flags(planner, test, &variant);
+        variant.nvcc = variant.nvcc ? variant.nvcc : planner->plan->settings.nvcc;
+        vec_push(planner->arena, &test->variants, variant);
+    }
+    return check_variants(planner, test, expansion, error);
+}
+
+bool plan_make(struct arena *arena, const struct request *request, struct plan *plan, struct error *error)
+{
+    if (!read_inputs(arena, request->inputs, &plan->cases, error) ||
+        !select_cases(arena, request->cases, &plan->cases, error))
+        return false;
+    const char *earlier = request->nvcc ? path_find_program(arena, request->nvcc, NULL) : NULL;
+    plan->settings.nvcc = earlier ? earlier : toolkit_find_nvcc(arena);
+    if (!plan->settings.nvcc)
+        return error_tool(error, "nvcc was not found; put the CUDA toolkit's bin folder in PATH, or set NVCC");
+    struct planner planner = {.arena = arena, .request = request, .plan = plan};
+    if (!start(&planner, plan->settings.nvcc, error))
+        return false;
+    if (!planner.archs.count)
+        return error_tool(error, "%s does not answer --list-gpu-code; use CUDA 11.1 or later", plan->settings.nvcc);
+    if (!choose_arch(&planner, error))
+        return false;
+    for (size_t i = 0; i < plan->cases.count; i++)
+        if (!apply_options(&planner, &plan->cases.at[i], error) || !add_variants(&planner, &plan->cases.at[i], error))
+            return false;
+    return true;
+}

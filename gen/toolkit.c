@@ -1,0 +1,126 @@
+#include "gen/toolkit.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/version.h"
+#include "gen/flags.h"
+
+#include <stdlib.h>
+
+static const double ANSWER_SECONDS = 60;
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
+static const char *root_of(struct arena *arena, const char *nvcc)
+{
+    return path_folder(arena, path_folder(arena, path_real(arena, nvcc)));
+}
+
+static strings other_roots(struct arena *arena)
+{
+    const char *fetched = path_join(arena, root_of(arena, path_of_self(arena)), ".deps/cuda");
+    strings all = STRINGS(arena, variable("CUDA_HOME"), variable("CUDA_PATH"), fetched, "/usr/local/cuda");
+    strings roots = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (*all.at[i])
+            vec_push(arena, &roots, all.at[i]);
+    return roots;
+}
+
+const char *toolkit_find_program(struct arena *arena, const char *nvcc, const char *name)
+{
+    const char *found = nvcc ? path_find_program(arena, name, path_join(arena, root_of(arena, nvcc), "bin")) : NULL;
+    found = found ? found : path_find_program(arena, name, NULL);
+    strings roots = other_roots(arena);
+    for (size_t i = 0; !found && i < roots.count; i++)
+        found = path_find_program(arena, name, path_join(arena, roots.at[i], "bin"));
+    return found;
+}
+
+const char *toolkit_find_nvcc(struct arena *arena)
+{
+    const char *chosen = variable("NVCC");
+    const char *nvcc = *chosen ? path_find_program(arena, chosen, NULL) : toolkit_find_program(arena, NULL, "nvcc");
+    // nvcc looks for its stages beside the name that it was called by, so it fails when called through a link.
+    const char *real = nvcc ? path_real(arena, nvcc) : NULL;
+    bool linked_away = real && text_equal(path_name(real), "nvcc") &&
+                       !file_exists(path_join(arena, path_folder(arena, nvcc), "nvcc.profile"));
+    return linked_away ? real : nvcc;
+}
+
+const char *toolkit_find_cupti(struct arena *arena, const char *nvcc)
+{
+    strings roots = nvcc ? STRINGS(arena, root_of(arena, nvcc)) : (strings){0};
+    strings_extend(arena, &roots, other_roots(arena));
+    strings folders = text_words(arena, "extras/CUPTI/lib64 lib64 lib lib/x86_64-linux-gnu lib/aarch64-linux-gnu");
+    for (size_t r = 0; r < roots.count; r++) {
+        for (size_t f = 0; f < folders.count; f++) {
+            const char *folder = path_join(arena, roots.at[r], folders.at[f]);
+            strings names = file_list(arena, folder);
+            for (size_t n = 0; n < names.count; n++)
+                if (text_starts(names.at[n], "libcupti.so"))
+                    return path_join(arena, folder, names.at[n]);
+        }
+    }
+    return NULL;
+}
+
+const char *toolkit_version(struct arena *arena, const char *nvcc)
+{
+    const char *answer = process_ask(arena, STRINGS(arena, nvcc, "--version"), ANSWER_SECONDS);
+    const char *version = answer ? text_past(answer, ", V") : NULL;
+    return version ? text_slice(arena, version, strcspn(version, " \n")) : "";
+}
+
+strings toolkit_archs(struct arena *arena, const char *nvcc)
+{
+    const char *answer = process_ask(arena, STRINGS(arena, nvcc, "--list-gpu-code"), ANSWER_SECONDS);
+    return text_words(arena, answer ? answer : "");
+}
+
+const char *toolkit_host_compiler(struct arena *arena, strings flags)
+{
+    const char *name = flags_value(arena, flags, "ccbin");
+    name = name ? name : *variable("NVCC_CCBIN") ? variable("NVCC_CCBIN") : "gcc";
+    if (strchr(name, '/') && file_is_folder(name))
+        name = path_join(arena, name, "gcc");
+    const char *found = path_find_program(arena, name, NULL);
+    return found ? found : name;
+}
+
+const char *toolkit_identity(struct arena *arena, const char *nvcc, strings flags)
+{
+    struct hash hash = {0};
+    hash_add_text(&hash, FLAGMATRIX_VERSION);
+    hash_add_stamp(&hash, nvcc);
+    hash_add_stamp(&hash, toolkit_host_compiler(arena, flags));
+    strings parts = text_words(arena, "bin/nvcc.profile bin/ptxas bin/cudafe++ bin/nvlink bin/fatbinary nvvm/bin/cicc "
+                                      "nvvm/libdevice/libdevice.10.bc");
+    for (size_t i = 0; i < parts.count; i++)
+        hash_add_stamp(&hash, path_join(arena, root_of(arena, nvcc), parts.at[i]));
+    strings programs = text_words(arena, "g++ as ld");
+    for (size_t i = 0; i < programs.count; i++) {
+        const char *found = path_find_program(arena, programs.at[i], NULL);
+        hash_add_stamp(&hash, found ? path_real(arena, found) : "");
+    }
+    strings names = text_words(arena, "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH COMPILER_PATH "
+                                      "GCC_EXEC_PREFIX SOURCE_DATE_EPOCH INCLUDES SYSTEM_INCLUDES LIBRARIES "
+                                      "CUDAFE_FLAGS PTXAS_FLAGS");
+    for (size_t i = 0; i < names.count; i++)
+        hash_add_text(&hash, variable(names.at[i]));
+    const char *options_file = flags_value(arena, flags, "optf");
+    hash_add_stamp(&hash, options_file ? options_file : "");
+    return hash_text(arena, hash);
+}
+
+strings toolkit_environment(struct arena *arena)
+{
+    // The plan has made the first two part of each command. PWD keeps the work folder's name out of gcc's output.
+    return STRINGS(arena, "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "PWD=/proc/self/cwd", "LC_ALL=C");
+}

@@ -1,0 +1,18 @@
+// The CUDA toolkit and the host compiler that build the variants.
+#pragma once
+#include "base/text.h"
+
+// From $NVCC, PATH, $CUDA_HOME, $CUDA_PATH, what bootstrap fetched, or /usr/local/cuda. NULL if there is none.
+const char *toolkit_find_nvcc(struct arena *arena);
+// A program such as nvdisasm: beside `nvcc` (which may be NULL), or where nvcc itself is looked for.
+const char *toolkit_find_program(struct arena *arena, const char *nvcc, const char *name);
+const char *toolkit_find_cupti(struct arena *arena, const char *nvcc);
+// Like "13.0.88"; "" if nvcc does not answer.
+const char *toolkit_version(struct arena *arena, const char *nvcc);
+// The sm_XX that nvcc can build.
+strings toolkit_archs(struct arena *arena, const char *nvcc);
+const char *toolkit_host_compiler(struct arena *arena, strings flags);
+// Changes whenever something outside a command's own words may change what it builds.
+const char *toolkit_identity(struct arena *arena, const char *nvcc, strings flags);
+// The changes to the environment under which nvcc and its stages run.
+strings toolkit_environment(struct arena *arena);

@@ -1,0 +1,120 @@
+#include "gen/variant.h"
+
+#include "gen/flags.h"
+
+// A walk over the axes, which has chosen a value for each one before the axis that it stands at.
+struct walk {
+    struct arena *arena;
+    const struct matrix *matrix;
+    const struct value *alone; // the one value that is being tried alone, or NULL for the crossing
+    size_t alone_axis;
+    const struct value *chosen[MATRIX_MOST_AXES];
+    const char *choices[MATRIX_MOST_AXES];
+    const char *empty_choices[MATRIX_MOST_AXES];
+    size_t count;
+    variant_list *variants; // NULL while only counting
+};
+
+static void add_variant(struct walk *walk)
+{
+    struct arena *arena = walk->arena;
+    struct arena scratch = {0};
+    size_t axes = walk->matrix->axes.count;
+    struct variant variant = {.axes = {ARENA_NEW(arena, const char *, axes + 1), axes, 0}};
+    struct buffer name = {.arena = &scratch};
+    strings flags = {0};
+    for (size_t a = 0; a < axes; a++) {
+        const struct value *value = walk->chosen[a];
+        variant.axes.at[a] = walk->choices[a];
+        if (!value)
+            continue;
+        if (value != walk->matrix->axes.at[a].values.at)
+            buffer_item(&name, "+", value->choice);
+        flags = flags_drop(&scratch, flags, value->flags);
+        strings_extend(&scratch, &flags, value->flags);
+        strings_extend(arena, &variant.drop, value->drop);
+        strings_extend(arena, &variant.environment, value->environment);
+        variant.nvcc = value->nvcc ? value->nvcc : variant.nvcc;
+        variant.inexact |= value->inexact;
+    }
+    variant.name = name.size ? text_copy(arena, name.at) : "baseline";
+    variant.flags = strings_copy(arena, flags);
+    vec_push(arena, walk->variants, variant);
+    arena_free(&scratch);
+}
+
+static void walk_from(struct walk *walk, size_t a)
+{
+    if (a == walk->matrix->axes.count) {
+        walk->count++;
+        if (walk->variants)
+            add_variant(walk);
+        return;
+    }
+    const struct axis *axis = &walk->matrix->axes.at[a];
+    bool pinned = walk->alone && a == walk->alone_axis;
+    bool any = false;
+    for (size_t v = 0; v < axis->values.count && walk->count <= VARIANT_MOST; v++) {
+        const struct value *value = &axis->values.at[v];
+        if ((pinned ? value != walk->alone : value->alone) ||
+            !condition_holds(&value->when, (strings){walk->choices, a, 0}))
+            continue;
+        walk->chosen[a] = value;
+        walk->choices[a] = value->choice;
+        walk_from(walk, a + 1);
+        any = true;
+        if (walk->alone && !axis->added)
+            break;
+    }
+    if (!any && !pinned) {
+        walk->chosen[a] = NULL;
+        walk->choices[a] = walk->empty_choices[a];
+        walk_from(walk, a + 1);
+    }
+}
+
+static bool walk_all(struct walk walk, struct error *error)
+{
+    walk_from(&walk, 0);
+    for (size_t a = 0; a < walk.matrix->axes.count; a++) {
+        const struct axis *axis = &walk.matrix->axes.at[a];
+        for (size_t v = 0; v < axis->values.count && walk.count <= VARIANT_MOST; v++) {
+            if (!axis->values.at[v].alone)
+                continue;
+            size_t before = walk.count;
+            walk.alone = &axis->values.at[v];
+            walk.alone_axis = a;
+            walk_from(&walk, 0);
+            if (walk.count == before)
+                return error_input(error,
+                                   "%s: %s is tried alone, at the baseline, where its `when` does not hold; "
+                                   "remove one of the two",
+                                   walk.alone->place, walk.alone->choice);
+        }
+    }
+    return walk.count <= VARIANT_MOST ||
+           error_input(error, "%s: the matrix has more than %d variants; mark some values alone, or split it",
+                       walk.matrix->name, VARIANT_MOST);
+}
+
+bool variants_expand(struct arena *arena, const struct matrix *matrix, variant_list *variants, struct error *error)
+{
+    struct walk walk = {.arena = arena, .matrix = matrix};
+    for (size_t a = 0; a < matrix->axes.count; a++)
+        walk.empty_choices[a] = text_format(arena, "%s=", matrix->axes.at[a].name);
+    // Counted first, so that a matrix that is too large costs no memory.
+    if (!walk_all(walk, error))
+        return false;
+    *variants = (variant_list){0};
+    walk.variants = variants;
+    return walk_all(walk, error);
+}
+
+size_t variant_distance(const struct variant *a, const struct variant *b)
+{
+    size_t distance = 0;
+    for (size_t i = 0; i < a->axes.count && i < b->axes.count; i++)
+        distance += !text_equal(a->axes.at[i], b->axes.at[i]) && !text_ends(a->axes.at[i], "=") &&
+                    !text_ends(b->axes.at[i], "=");
+    return distance;
+}

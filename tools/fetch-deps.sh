@@ -1,0 +1,102 @@
+#!/bin/sh
+# Puts what the machine lacks into .deps/, without root. With an argument, every library, lacking or not.
+set -eu
+all=${1-}
+deps=$PWD/.deps
+
+say() { printf 'bootstrap: %s\n' "$1" >&2; }
+have() { command -v "$1" >/dev/null; }
+
+# links HEADER LIBRARY
+links() {
+    # shellcheck disable=SC2086 # each may hold several words
+    printf '#include <%s>\nint main(void) { return 0; }\n' "$1" |
+        $CC ${CFLAGS-} -include stdarg.h -include stddef.h -include stdint.h -include setjmp.h -x c - -o /dev/null \
+            -isystem .deps/include -L.deps/lib ${LDFLAGS-} "-l$2" 2>/dev/null
+}
+
+# With package lists of its own, for a machine whose lists are missing or stale.
+private_apt() {
+    mkdir -p "$deps/apt/lists/partial" "$deps/apt/cache"
+    apt-get -qq -o "Dir::State::Lists=$deps/apt/lists" -o "Dir::Cache=$deps/apt/cache" -o APT::Sandbox::User= "$@"
+}
+
+download() {
+    apt-get -qq -o APT::Sandbox::User= download "$1" 2>/dev/null && return
+    [ -d "$deps/apt/lists" ] || private_apt update >/dev/null 2>&1
+    private_apt download "$1" 2>/dev/null
+}
+
+# unpack PACKAGE...: a name like a|b means whichever of the two the distribution has.
+unpack() (
+    have apt-get && have dpkg-deb || exit 1
+    rm -rf "$deps/unpack"
+    mkdir -p "$deps/unpack" "$deps/include" "$deps/lib" "$deps/bin"
+    cd "$deps/unpack"
+    for package; do
+        say "fetching the distribution's package ${package%|*} into .deps/"
+        download "${package%|*}" || download "${package#*|}" || exit 1
+    done
+    for file in ./*.deb; do dpkg-deb -x "$file" . || exit 1; done
+    [ ! -d usr/include ] || cp -R usr/include/. "$deps/include"
+    for file in usr/lib/*/lib*.so*; do [ ! -e "$file" ] || cp -L "$file" "$deps/lib"; done
+    [ ! -e usr/bin/ninja ] || cp usr/bin/ninja "$deps/bin"
+    rm -rf "$deps/unpack"
+)
+
+# need HEADER LIBRARY DEVELOPMENT-PACKAGE RUNTIME-PACKAGE
+need() {
+    if [ -n "$all" ]; then [ -e ".deps/lib/lib$2.so" ] && return; else links "$1" "$2" && return; fi
+    unpack "$3" "$4" && links "$1" "$2" && return
+    missing="$missing $3"
+}
+
+missing=''
+need csv.h csv libcsv-dev libcsv3
+need gelf.h elf libelf-dev 'libelf1t64|libelf1'
+need xxhash.h xxhash libxxhash-dev libxxhash0
+need cmocka.h cmocka libcmocka-dev libcmocka0
+if [ ! -x .deps/bin/ninja ] && { [ -n "$all" ] || ! { have ninja || have ninja-build; }; }; then
+    if unpack ninja-build; then
+        have ninja || say "to call ninja by name: export PATH=\"$deps/bin:\$PATH\""
+    else
+        missing="$missing ninja-build"
+    fi
+fi
+rm -rf "$deps/apt" "$deps/unpack"
+if [ "$missing" = ' libcmocka-dev' ]; then
+    say 'the tests need the package libcmocka-dev (libcmocka-devel on Fedora); install it to run them'
+elif [ -n "$missing" ]; then
+    say "could not fetch these; install them (on Fedora, -dev is -devel):$missing"
+    exit 2
+fi
+have g++ || say 'nvcc needs a C++ compiler; install the package g++'
+
+# The same places in which flagmatrix looks.
+find_cuda() {
+    PATH=$PATH${CUDA_HOME:+:$CUDA_HOME/bin}${CUDA_PATH:+:$CUDA_PATH/bin}:$deps/cuda/bin:/usr/local/cuda/bin command -v "$1"
+}
+
+nvcc=${NVCC:-$(find_cuda nvcc || true)}
+packages=''
+[ -n "$nvcc" ] || packages=' cuda-nvcc cuda-cupti'
+for tool in cuobjdump nvdisasm; do
+    find_cuda $tool >/dev/null || [ -x "$(dirname "$nvcc")/$tool" ] || packages="$packages cuda-$tool"
+done
+[ -n "$packages" ] || exit 0
+
+release=13.0
+[ -z "$nvcc" ] || release=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
+for conda in micromamba mamba conda; do
+    have $conda || continue
+    say "fetching from conda-forge into .deps/cuda:$packages"
+    action=create
+    [ ! -d .deps/cuda/conda-meta ] || action=install
+    for pin in "cuda-version=$release" ''; do
+        # shellcheck disable=SC2086 # lists of packages
+        $conda $action -q -y -p "$deps/cuda" --override-channels -c conda-forge $packages $pin >&2 && exit
+    done
+    break
+done
+say "missing:$packages. Install the CUDA toolkit and put its bin folder in PATH, or install micromamba and run this again"
+[ -n "$nvcc" ] || exit 2
