@@ -1,0 +1,62 @@
+#include "base/path.h"
+#include "cli/commands.h"
+#include "gen/build/store.h"
+#include "gen/toolkit.h"
+#include "harness/drive/compile.h"
+#include "harness/drive/environment.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    const char *cost;
+} OPTIONAL_PROGRAMS[] = {
+    {"objcopy", "programs are built by plain nvcc, without shared stages"},
+    {"cuobjdump", "the tests cannot compare shared builds with plain ones"},
+};
+
+static void say(const char *name, const char *found, const char *cost)
+{
+    if (found)
+        printf("%-18s found    %s\n", name, found);
+    else
+        printf("%-18s MISSING  %s\n", name, cost);
+}
+
+static const char *with_version(struct arena *arena, const char *path, const char *version)
+{
+    return path ? text_format(arena, "%s (%s)", path, version) : NULL;
+}
+
+bool command_doctor(struct call *call, struct error *error)
+{
+    struct arena *arena = call->arena;
+    const char *nvcc = toolkit_find_nvcc(arena);
+    const char *host = path_find_program(arena, toolkit_host_compiler(arena, (strings){0}), NULL);
+    const char *ninja = compile_find_ninja(arena);
+    say("nvcc", with_version(arena, nvcc, nvcc ? toolkit_version(arena, nvcc) : ""),
+        "nothing can be built; put the CUDA toolkit in PATH, or run ./bootstrap");
+    if (nvcc)
+        say("archs", strings_join(arena, toolkit_archs(arena, nvcc), " "), "");
+    say("host compiler", with_version(arena, host, host ? environment_version_of(arena, host) : ""),
+        "nothing can be built; install g++");
+    say("ninja", with_version(arena, ninja, ninja ? environment_version_of(arena, ninja) : ""),
+        "nothing can be built; install ninja-build");
+
+    struct gpu *gpu = &call->gpu;
+    gpu_open(arena, gpu);
+    if (!gpu->absent)
+        gpu_check(arena, gpu);
+    say("GPU", gpu->absent ? NULL : text_format(arena, "%s, sm_%d, driver %s", gpu->name, gpu->arch, gpu->driver),
+        text_format(arena, "variants are built, but only host-only programs run (%s)", gpu->absent ? gpu->absent : ""));
+    if (!gpu->absent)
+        say("driver's error log", gpu_logs_errors(gpu) ? "CUDA_LOG_FILE" : NULL,
+            "unchecked CUDA errors are seen only through CUPTI");
+    say("CUPTI", toolkit_find_cupti(arena, nvcc),
+        "programs get no GPU times, and a silent program that is slow passes for a hang");
+    for (size_t i = 0; i < COUNT_OF(OPTIONAL_PROGRAMS); i++)
+        say(OPTIONAL_PROGRAMS[i].name, toolkit_find_program(arena, nvcc, OPTIONAL_PROGRAMS[i].name),
+            OPTIONAL_PROGRAMS[i].cost);
+    say("store", store_default_root(arena), "HOME is not set; give each command a --store");
+    return (nvcc && host && ninja) || error_tool(error, "a tool that every build needs is missing");
+}

@@ -1,0 +1,129 @@
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "base/table.h"
+#include "cli/commands.h"
+#include "gen/ninja_file.h"
+#include "harness/drive/compile.h"
+#include "harness/drive/folder.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define REPORTS "reports"
+#define LATEST REPORTS "/latest"
+// The command line that made a folder, so that Ninja can have it made again.
+#define REQUEST_FILE "plan/request.csv"
+
+static struct bytes request_text(struct arena *arena, const struct options *options, const struct settings *settings)
+{
+    struct buffer out = {.arena = arena};
+    const char *local_arch = options->request.local_arch;
+    table_write_row(&out, text_words(arena, "folder words local_arch nvcc store"));
+    table_write_row(&out, STRINGS(arena, path_absolute(arena, "."), shell_join(arena, options->words),
+                                  local_arch ? local_arch : "", settings->nvcc, settings->store));
+    return buffer_bytes(&out);
+}
+
+static bool is_unfinished_twin(struct arena *arena, const char *folder, struct bytes request)
+{
+    const char *earlier = file_text(arena, path_join(arena, folder, REQUEST_FILE));
+    struct round round = folder_round(arena, folder);
+    return earlier && text_equal(earlier, request.at) && round.number && !round.finished;
+}
+
+static bool make_dated_folder(struct arena *arena, const char **folder, struct error *error)
+{
+    if (!file_make_folder(REPORTS, error))
+        return error_input(error, "%s; choose another folder with -o", error->text);
+    const char *name = clock_stamp(arena);
+    const char *unique = name;
+    for (int n = 2; mkdir(path_join(arena, REPORTS, unique), 0777) != 0; n++) {
+        if (errno != EEXIST)
+            return error_input(error, "cannot write in " REPORTS ": %s; choose another folder with -o",
+                               strerror(errno));
+        unique = text_format(arena, "%s-%d", name, n);
+    }
+    *folder = path_join(arena, REPORTS, unique);
+    // A file of the user's by that name stays, and the link is only a convenience.
+    struct stat status;
+    if (lstat(LATEST, &status) == 0 && S_ISLNK(status.st_mode))
+        unlink(LATEST);
+    return symlink(unique, LATEST) == 0 || errno == EEXIST || errno == EPERM ||
+           error_errno(error, "cannot make the link " LATEST);
+}
+
+static bool write_plan(struct arena *arena, const struct plan *plan, struct error *error)
+{
+    return plan_save(arena, plan, error) && ninja_file_write(arena, plan, error);
+}
+
+bool gen_folder(struct call *call, bool resume, struct plan *plan, struct error *error)
+{
+    struct arena *arena = call->arena;
+    struct options *options = &call->options;
+    *plan = (struct plan){0};
+    if (!options_settings(arena, options, &plan->settings, error))
+        return false;
+    gpu_open(arena, &call->gpu);
+    options->request.local_arch = call->gpu.absent ? NULL : text_format(arena, "sm_%d", call->gpu.arch);
+    if (!plan_make(arena, &options->request, plan, error))
+        return false;
+    struct bytes request = request_text(arena, options, &plan->settings);
+    const char *folder = options->out;
+    if (!folder && resume && is_unfinished_twin(arena, LATEST, request))
+        folder = LATEST;
+    if ((!folder && !make_dated_folder(arena, &folder, error)) || !folder_claim(arena, folder, error))
+        return false;
+    plan->folder = path_real(arena, folder);
+    return file_update(path_join(arena, folder, REQUEST_FILE), request, error) && write_plan(arena, plan, error);
+}
+
+bool command_gen(struct call *call, struct error *error)
+{
+    struct plan plan;
+    if (!gen_folder(call, false, &plan, error) ||
+        (call->options.rerun && !harness_begin_round(call, plan.folder, true, error)))
+        return false;
+    if (call->options.quiet)
+        return true;
+    size_t variants = 0;
+    for (size_t i = 0; i < plan.cases.count; i++)
+        variants += plan.cases.at[i].variants.count;
+    for (size_t i = 0; i < plan.notices.count; i++)
+        printf("Note: %s.\n", plan.notices.at[i]);
+    printf("%zu case%s, %zu variant%s. To build and run them: ninja -C %s matrix\n", plan.cases.count,
+           text_plural(plan.cases.count), variants, text_plural(variants),
+           shell_quote(call->arena, call->options.out ? call->options.out : LATEST));
+    return true;
+}
+
+bool command_refresh(struct call *call, struct error *error)
+{
+    struct arena *arena = call->arena;
+    if (getenv(COMPILE_FRESH_VARIABLE))
+        return true;
+    strings inputs = call->options.request.inputs;
+    struct plan plan = {.folder = path_real(arena, inputs.count ? inputs.at[0] : ".")};
+    struct table saved;
+    if (!table_read(arena, path_join(arena, plan.folder, REQUEST_FILE), &saved, error) || !saved.rows.count)
+        return error_input(error, "%s/" REQUEST_FILE " is missing or damaged; run flagmatrix gen again", plan.folder);
+    if (!folder_claim(arena, plan.folder, error))
+        return false;
+    if (chdir(table_cell(&saved, 0, "folder")) != 0)
+        return error_input(error, "%s, where this build was generated, is gone; run flagmatrix gen again",
+                           table_cell(&saved, 0, "folder"));
+    struct options options;
+    if (!options_parse(arena, FOR_RUN | FOR_GEN, shell_words(arena, table_cell(&saved, 0, "words")), &options, error))
+        return false;
+    const char *local_arch = table_cell(&saved, 0, "local_arch");
+    options.request.local_arch = *local_arch ? local_arch : NULL;
+    options.request.nvcc = table_cell(&saved, 0, "nvcc");
+    options.store = table_cell(&saved, 0, "store");
+    return options_settings(arena, &options, &plan.settings, error) &&
+           plan_make(arena, &options.request, &plan, error) && write_plan(arena, &plan, error);
+}

@@ -1,0 +1,45 @@
+#include "cli/commands.h"
+#include "harness/drive/drive.h"
+#include "harness/drive/folder.h"
+#include "harness/report/progress.h"
+#include "harness/report/summary.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+bool harness_begin_round(struct call *call, const char *folder, bool afresh, struct error *error)
+{
+    struct round round = folder_round(call->arena, folder);
+    return folder_set_round(call->arena, folder, (struct round){round.number + (afresh || !round.number), false},
+                            error);
+}
+
+bool harness_report(struct call *call, const struct plan *plan, bool built, struct error *error)
+{
+    struct report report;
+    if (!drive_plan(call->arena, plan, &call->gpu, built, &report, error))
+        return false;
+    size_t rows = 0;
+    size_t columns = 0;
+    progress_screen_size(STDOUT_FILENO, &rows, &columns);
+    fputs(summary_text(call->arena, &report, rows, columns), stdout);
+    call->status = report_status(&report);
+    return true;
+}
+
+bool command_harness(struct call *call, struct error *error)
+{
+    strings inputs = call->options.request.inputs;
+    struct plan plan;
+    if (!plan_load(call->arena, inputs.count ? inputs.at[0] : ".", &plan, error) ||
+        !folder_claim(call->arena, plan.folder, error) ||
+        !harness_begin_round(call, plan.folder, call->options.rerun, error))
+        return false;
+    gpu_open(call->arena, &call->gpu);
+    if (!harness_report(call, &plan, true, error))
+        return false;
+    // Findings are the product of `ninja matrix`, not its failure.
+    if (!call->options.check && call->status != STATUS_INTERRUPTED)
+        call->status = STATUS_OK;
+    return true;
+}

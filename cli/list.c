@@ -1,0 +1,26 @@
+#include "base/shell.h"
+#include "base/table.h"
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+bool command_list(struct call *call, struct error *error)
+{
+    const struct request *request = &call->options.request;
+    if (request->inputs.count)
+        return error_input(error, "list takes no input; to list a matrix, write -m %s", request->inputs.at[0]);
+    variant_list variants;
+    if (!plan_list(call->arena, request, &variants, error))
+        return false;
+    for (size_t row = 0; row <= variants.count; row++) {
+        struct arena arena = {0};
+        struct buffer out = {.arena = &arena};
+        table_write_row(&out,
+                        row ? STRINGS(&arena, variants.at[row - 1].name, shell_join(&arena, variants.at[row - 1].flags))
+                            : STRINGS(&arena, "variant", "flags"));
+        // Without the carriage return, which a pipeline would take for part of the flags.
+        printf("%.*s\n", (int)(out.size - strlen("\r\n")), out.at);
+        arena_free(&arena);
+    }
+    return true;
+}

@@ -1,0 +1,195 @@
+#include "cli/options.h"
+
+#include "base/path.h"
+#include "base/sheet.h"
+#include "base/shell.h"
+#include "gen/build/store.h"
+
+#include <math.h>
+
+#define AT(field) offsetof(struct options, field)
+#define PLANNING (FOR_RUN | FOR_GEN)
+
+static const double DEFAULT_TIMING_SECONDS = 15;
+static const double DEFAULT_STORE_GB = 20;
+static const double MOST_JOBS = 4096;
+
+struct option {
+    const char *name;
+    const char *letter;
+    const char *placeholder;
+    // NVCC options are kept with their letter, and COLUMN ones as name=text.
+    enum { SWITCH, TEXT, LIST, NVCC, COLUMN } form;
+    size_t offset;
+    unsigned commands;
+    const char *help;
+};
+
+static const struct option OPTIONS[] = {
+    {"--matrix", "-m", "NAME|FILE", TEXT, AT(request.matrix), PLANNING | FOR_LIST,
+     "quick (the default), standard, overnight, or a CSV file"},
+    {"--axis", "", "'NAME=A|B'", LIST, AT(request.axes), PLANNING | FOR_LIST,
+     "cross the matrix with one more axis, like 'fix=|-DFIX'"},
+    {"--only", "", "CONDITION", TEXT, AT(request.only), PLANNING | FOR_LIST,
+     "only the variants where it holds, like 'regs=32|64'"},
+    {"--case", "", "NAME", LIST, AT(request.cases), PLANNING, "only this case; may be repeated"},
+    {"--out", "-o", "DIR", TEXT, AT(out), PLANNING | FOR_STEP, "the report's folder (a new one under reports/)"},
+    {"--arch", "", "sm_XX", TEXT, AT(request.arch), PLANNING, "the arch to build for (the local GPU's)"},
+    {"--jobs", "-j", "N", TEXT, AT(jobs), PLANNING, "compilers at a time (as Ninja chooses)"},
+    {"--store", "", "DIR", TEXT, AT(store), PLANNING | FOR_STEP, "where built stages are kept (~/.cache/flagmatrix)"},
+    {"--store-size", "", "GB", TEXT, AT(store_size), PLANNING, "the store's cap (20)"},
+    {"--plain-nvcc", "", "", SWITCH, AT(plain), PLANNING | FOR_STEP, "one nvcc call a variant, with no sharing"},
+    {"--no-timing", "", "", SWITCH, AT(no_timing), PLANNING, "take no GPU times"},
+    {"--timing-budget", "", "SECONDS", TEXT, AT(timing_budget), PLANNING, "for the timing runs of each case (15)"},
+    {"--rerun", "", "", SWITCH, AT(rerun), PLANNING | FOR_HARNESS, "measure afresh instead of resuming"},
+    {"--quiet", "-q", "", SWITCH, AT(quiet), FOR_GEN, "print only errors"},
+    {"", "-I", "DIR", NVCC, AT(request.flags), PLANNING, "a folder of headers"},
+    {"", "-D", "MACRO", NVCC, AT(request.flags), PLANNING, "a macro to define"},
+    {"", "-L", "DIR", NVCC, AT(request.flags), PLANNING, "a folder of libraries"},
+    {"", "-l", "NAME", NVCC, AT(request.flags), PLANNING, "a library to link"},
+    {"--help", "-h", "", SWITCH, AT(help), ~0U, "this text"},
+    {"--toolkit", "", "HASH", TEXT, AT(toolkit), FOR_STEP, "the toolkit's identity"},
+    {"--stage", "", "N", TEXT, AT(stage), FOR_STEP, "prepare this stage only"},
+    {"--native", "", "", SWITCH, AT(native), FOR_STEP, "the GPU will not need the JIT"},
+    {"--check", "", "", SWITCH, AT(check), FOR_HARNESS, "exit as run would"},
+};
+
+typedef VEC(struct option) option_list;
+
+static const char *dashed(struct arena *arena, const char *name)
+{
+    return strings_join(arena, text_split(arena, name, "_"), "-");
+}
+
+static option_list options_of(struct arena *arena, unsigned command)
+{
+    option_list list = {0};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        if (OPTIONS[i].commands & command)
+            vec_push(arena, &list, OPTIONS[i]);
+    size_t count = 0;
+    const struct case_column *columns = case_columns(&count);
+    for (size_t i = 0; i < count && command & PLANNING; i++)
+        if (!text_equal(columns[i].name, "matrix"))
+            vec_push(arena, &list,
+                     (struct option){dashed(arena, text_format(arena, "--%s", columns[i].name)), "",
+                                     columns[i].placeholder, COLUMN, AT(request.columns), PLANNING, columns[i].help});
+    return list;
+}
+
+static void store_option(struct arena *arena, const struct option *option, const char *value, struct options *options)
+{
+    void *field = (char *)options + option->offset;
+    if (option->form == NVCC)
+        value = text_format(arena, "%s%s", option->letter, value);
+    if (option->form == COLUMN)
+        value = text_format(arena, "%s=%s", strings_join(arena, text_split(arena, option->name + 2, "-"), "_"), value);
+    if (option->form == SWITCH)
+        *(bool *)field = true;
+    else if (option->form == TEXT)
+        *(const char **)field = value;
+    else
+        vec_push(arena, (strings *)field, value);
+}
+
+static bool unknown_option(struct arena *arena, option_list known, const char *word, struct error *error)
+{
+    strings names = {0};
+    for (size_t i = 0; i < known.count; i++)
+        vec_push(arena, &names, known.at[i].name);
+    const char *hint = text_suggest(arena, condition_axis_of(arena, word), names);
+    if (!text_starts(hint, "did"))
+        hint = strings_have(names, "--flags") ? "see --help; options for nvcc go in --flags, and the program's after --"
+                                              : "see --help";
+    return error_input(error, "unknown option %s; %s", word, hint);
+}
+
+static bool parse_option(struct arena *arena, option_list known, strings words, size_t *at, struct options *options,
+                         struct error *error)
+{
+    const char *word = words.at[*at];
+    bool is_long = word[1] == '-';
+    const char *name = is_long ? dashed(arena, condition_axis_of(arena, word)) : text_slice(arena, word, 2);
+    const char *value = is_long ? text_past(word, "=") : word[2] ? word + 2 : NULL;
+    const struct option *option = known.at;
+    while (option < known.at + known.count && !text_equal(name, is_long ? option->name : option->letter))
+        option++;
+    // These would otherwise pass for a library or a matrix.
+    bool for_nvcc = text_equal(word, "-lineinfo") || text_starts(word, "-maxrregcount") || text_equal(word, "-m64");
+    if (option == known.at + known.count || for_nvcc)
+        return unknown_option(arena, known, word, error);
+    if (option->form == SWITCH && value)
+        return error_input(error, "%s takes no value; remove it", name);
+    if (option->form != SWITCH && !value && *at + 1 == words.count)
+        return error_input(error, "%s needs a value; write %s %s", name, name, option->placeholder);
+    store_option(arena, option, option->form == SWITCH || value ? value : words.at[++*at], options);
+    return true;
+}
+
+bool options_parse(struct arena *arena, unsigned command, strings words, struct options *options, struct error *error)
+{
+    *options = (struct options){.words = words};
+    option_list known = options_of(arena, command);
+    for (size_t at = 0; at < words.count; at++) {
+        if (text_equal(words.at[at], "--")) {
+            options->arguments = (strings){words.at + at + 1, words.count - at - 1, 0};
+            break;
+        }
+        if (words.at[at][0] != '-' || !words.at[at][1])
+            vec_push(arena, &options->request.inputs, words.at[at]);
+        else if (!parse_option(arena, known, words, &at, options, error))
+            return false;
+    }
+    if (options->arguments.count && command & PLANNING)
+        vec_push(arena, &options->request.columns,
+                 text_format(arena, "args=%s", shell_join(arena, options->arguments)));
+    return true;
+}
+
+const char *options_help(struct arena *arena, unsigned command)
+{
+    struct buffer out = {.arena = arena};
+    option_list known = options_of(arena, command);
+    for (size_t i = 0; i < known.count; i++) {
+        const struct option *option = &known.at[i];
+        if (option->form == COLUMN && known.at[i - 1].form != COLUMN)
+            buffer_add(&out, "\nThe columns of a case, which apply to every case:\n");
+        const char *names =
+            text_format(arena, "%s%s%s %s", option->letter, *option->letter && *option->name ? ", " : "", option->name,
+                        option->placeholder);
+        buffer_printf(&out, "  %-26s %s\n", names, option->help);
+    }
+    return buffer_text(&out);
+}
+
+static bool read_number(const char *option, const char *text, double *value, struct error *error)
+{
+    if (text && !sheet_number(text, value, error))
+        return error_at(error, "%s", option);
+    return *value >= 0 || error_input(error, "%s %s: write a number of 0 or more", option, text);
+}
+
+bool options_settings(struct arena *arena, const struct options *options, struct settings *settings,
+                      struct error *error)
+{
+    double jobs = 0;
+    double gigabytes = DEFAULT_STORE_GB;
+    double budget = DEFAULT_TIMING_SECONDS;
+    if (!read_number("-j", options->jobs, &jobs, error) ||
+        !read_number("--store-size", options->store_size, &gigabytes, error) ||
+        !read_number("--timing-budget", options->timing_budget, &budget, error))
+        return false;
+    if (options->jobs && (jobs < 1 || jobs > MOST_JOBS || jobs != floor(jobs)))
+        return error_input(error, "-j %s: write a whole number from 1 to %g", options->jobs, MOST_JOBS);
+    const char *store = options->store ? options->store : store_default_root(arena);
+    if (!store)
+        return error_input(error, "HOME is not set, so there is no place for the store; name one with --store");
+    if (strpbrk(store, "\r\n"))
+        return error_input(error, "Ninja cannot take the line break in the store's path; name another with --store");
+    *settings = (struct settings){.store = path_absolute(arena, store),
+                                  .store_bytes = gigabytes * 1e9,
+                                  .jobs = (size_t)jobs,
+                                  .plain = options->plain,
+                                  .timing_budget = options->no_timing ? 0 : budget};
+    return true;
+}

@@ -1,0 +1,14 @@
+#include "cli/commands.h"
+#include "harness/drive/compile.h"
+#include "harness/drive/folder.h"
+
+bool command_run(struct call *call, struct error *error)
+{
+    struct plan plan;
+    if (!gen_folder(call, !call->options.rerun, &plan, error) ||
+        !harness_begin_round(call, plan.folder, call->options.rerun || folder_round(call->arena, plan.folder).finished,
+                             error))
+        return false;
+    bool built = compile_variants(call->arena, &plan, error);
+    return (built || error->status == STATUS_INTERRUPTED) && harness_report(call, &plan, built, error);
+}

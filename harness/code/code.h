@@ -1,0 +1,24 @@
+// What a built variant holds.
+#pragma once
+#include "gen/build/job.h"
+#include "gen/params.h"
+#include "harness/code/resources.h"
+
+// How much of the order of a program's output is up to the GPU's scheduler.
+enum printing {
+    PRINTING_HOST,
+    PRINTING_LINES,     // kernels call printf
+    PRINTING_FRAGMENTS, // and with formats that end in mid-line
+};
+
+struct code {
+    kernel_list kernels; // for the arch that the GPU would run
+    bool needs_gpu;
+    enum printing printing;
+};
+
+// `files` remembers what was read of each file between calls.
+struct code code_read(struct arena *arena, const struct build *build, int gpu, struct map *files);
+// Finds the kernel that a kernel case names, and holds `params` against its parameters' sizes.
+bool code_find_kernel(struct arena *arena, const struct build *build, const struct test_case *test,
+                      const char **mangled, struct error *error);

@@ -1,0 +1,53 @@
+#include "harness/code/demangle.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#define ANONYMOUS "(anonymous namespace)::"
+
+const char *demangle(struct arena *arena, const char *name)
+{
+    // Under rdc, nvcc puts this and a length-prefixed module id before the name of a static kernel.
+    const char *module = text_after(name, "__nv_static_");
+    const char *mangled = module && strstr(module, "__Z") ? strstr(module, "__Z") + 1 : name;
+    void *library = text_starts(mangled, "_Z") ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+    void *symbol = library ? dlsym(library, "__cxa_demangle") : NULL;
+    if (!symbol)
+        return name;
+    char *(*function)(const char *, char *, size_t *, int *) = NULL;
+    memcpy(&function, &symbol, sizeof symbol);
+    char *plain = function(mangled, NULL, NULL, NULL);
+    const char *copy = plain ? text_copy(arena, plain) : name;
+    free(plain);
+    return copy;
+}
+
+static const char *without(struct arena *arena, const char *text, const char *part)
+{
+    return strings_join(arena, text_split(arena, text, part), "");
+}
+
+const char *demangle_short(struct arena *arena, const char *name)
+{
+    const char *plain = without(arena, demangle(arena, name), ANONYMOUS);
+    plain += text_starts(plain, "void ") ? strlen("void ") : 0;
+    size_t size = 0;
+    for (int depth = 0; plain[size] && (depth || plain[size] != '('); size++)
+        depth += (plain[size] == '<') - (plain[size] == '>');
+    return text_slice(arena, plain, size);
+}
+
+bool demangle_matches(struct arena *arena, const char *name, const char *wanted)
+{
+    const char *brief = demangle_short(arena, name);
+    const char *whole = without(arena, demangle(arena, name), ANONYMOUS);
+    strings forms = STRINGS(arena, name, whole, whole + (text_starts(whole, "void ") ? strlen("void ") : 0), brief,
+                            text_slice(arena, brief, strcspn(brief, "<")));
+    wanted = without(arena, wanted, " ");
+    for (size_t i = 0; i < forms.count; i++) {
+        const char *form = without(arena, forms.at[i], " ");
+        if (text_equal(form, wanted) || text_ends(form, text_format(arena, "::%s", wanted)))
+            return true;
+    }
+    return false;
+}

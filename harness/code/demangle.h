@@ -1,0 +1,11 @@
+// C++ names.
+#pragma once
+#include "base/text.h"
+
+// Like "void scale<4>(float*, int)". The name itself if it is not mangled, or if the C++ library is missing.
+const char *demangle(struct arena *arena, const char *name);
+// Without the return type and the parameters: "scale<4>".
+const char *demangle_short(struct arena *arena, const char *name);
+// Whether a user who wrote `wanted` may mean this kernel: mangled or not, with or without namespace, template
+// arguments or parameters.
+bool demangle_matches(struct arena *arena, const char *name, const char *wanted);

@@ -1,0 +1,66 @@
+#include "harness/code/resources.h"
+
+#include <ctype.h>
+
+// The number just before `unit`, as in "36 bytes smem"; `otherwise` if the line has none.
+static long number_before(const char *line, const char *unit, long otherwise)
+{
+    const char *end = strstr(line, unit);
+    const char *start = end;
+    while (start && start > line && isdigit((unsigned char)start[-1]))
+        start--;
+    return start != end ? text_long(start) : otherwise;
+}
+
+static const char *word_after(struct arena *arena, const char *line, const char *mark)
+{
+    const char *start = text_past(line, mark);
+    return start ? text_slice(arena, start, strcspn(start, "') ")) : NULL;
+}
+
+// The list's count if there is none. nvlink names the arch only where there are several.
+static size_t find_kernel(kernel_list kernels, const char *name, const char *arch)
+{
+    size_t i = 0;
+    while (i < kernels.count &&
+           !(text_equal(kernels.at[i].name, name) && (!arch || text_equal(kernels.at[i].arch, arch))))
+        i++;
+    return i;
+}
+
+kernel_list resources_parse(struct arena *arena, const char *log)
+{
+    kernel_list kernels = {0};
+    strings lines = text_lines(arena, log);
+    size_t current = 0;
+    bool own_properties = false;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.at[i];
+        const char *compiled = word_after(arena, line, "Compiling entry function '");
+        const char *linked = word_after(arena, line, "Function properties for '");
+        if (compiled || linked) {
+            const char *name = compiled ? compiled : linked;
+            const char *arch = word_after(arena, line, compiled ? "' for '" : "(target: ");
+            current = find_kernel(kernels, name, arch);
+            if (current == kernels.count)
+                vec_push(arena, &kernels, (struct kernel){.name = name, .arch = arch ? arch : ""});
+            continue;
+        }
+        if (current >= kernels.count)
+            continue;
+        struct kernel *kernel = &kernels.at[current];
+        const char *function = word_after(arena, line, "Function properties for ");
+        if (function) {
+            own_properties = text_equal(function, kernel->name);
+        } else if (own_properties && strstr(line, " bytes stack frame")) {
+            kernel->stack_bytes = number_before(line, " bytes stack frame", 0);
+            kernel->spill_bytes = number_before(line, " bytes spill stores", 0);
+        } else if (strstr(line, "sed ") && strstr(line, " registers")) {
+            kernel->registers = number_before(line, " registers", 0);
+            kernel->shared_bytes = number_before(line, " bytes smem", 0);
+            kernel->stack_bytes = number_before(line, " bytes cumulative stack size",
+                                                number_before(line, " stack,", kernel->stack_bytes));
+        }
+    }
+    return kernels;
+}

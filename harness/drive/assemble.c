@@ -1,0 +1,143 @@
+#include "harness/drive/assemble.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "gen/arch.h"
+#include "gen/build/step.h"
+#include "gen/flags.h"
+#include "harness/run/outputs.h"
+#include "harness/run/run_key.h"
+
+void assemble_index_journal(struct night *night)
+{
+    for (size_t i = 0; i < night->journal.runs.count; i++) {
+        const struct run *run = night->journal.runs.at[i];
+        if (run->round != (double)night->round || !outputs_intact(night->plan->folder, run, &night->intact))
+            continue;
+        run_list *runs = map_get(&night->earlier_runs, run->program);
+        if (!runs) {
+            runs = ARENA_NEW(night->arena, run_list, 1);
+            map_put(&night->earlier_runs, run->program, runs);
+        }
+        vec_push(night->arena, runs, run);
+    }
+}
+
+static bool binary_intact(struct night *night, const struct build *build)
+{
+    if (map_get(&night->intact, build->binary))
+        return true;
+    const char *hash = hash_of_file(night->arena, build->binary);
+    bool intact = hash && text_equal(hash, build->content);
+    if (intact)
+        map_put(&night->intact, build->binary, night);
+    return intact;
+}
+
+// Builds a variant again if the store has lost or damaged its binary, or if it shares one with variants that differ in
+// options for the JIT, and this GPU needs the JIT after all.
+static struct build load_build(struct night *night, const struct test_case *test, const struct entrant *entrant)
+{
+    struct arena *arena = night->arena;
+    struct arena scratch = {0};
+    struct job job = job_for(&scratch, &night->plan->settings, test, entrant->variant, &night->toolkits);
+    struct build build = build_load(arena, path_join(&scratch, night->plan->folder, job_record_path(&scratch, &job)));
+    bool inexact = job.native && entrant->jit && !job.plain;
+    if (build.status == BUILD_OK && (inexact || !binary_intact(night, &build))) {
+        job.native &= !inexact;
+        job.stamps = path_join(&scratch, night->plan->folder, "build/stages");
+        const char *record = path_join(&scratch, night->plan->folder, job_record_path(&scratch, &job));
+        struct error ignored;
+        step_build(arena, &job, &build, &ignored);
+        if (build.status == BUILD_OK && !inexact)
+            build_save(&scratch, record, &build, &ignored);
+    }
+    arena_free(&scratch);
+    return build;
+}
+
+static void find_obstacle(struct night *night, struct trial *trial, struct entrant *entrant, enum fit fit)
+{
+    struct arena *arena = night->arena;
+    bool kernel_case = case_is_kernel(trial->test);
+    struct arena scratch = {0};
+    struct error error;
+    const char *kernel = NULL;
+    if (kernel_case && !code_find_kernel(&scratch, &entrant->build, trial->test, &kernel, &error)) {
+        entrant->obstacle = text_copy(arena, error.text);
+        trial->bad_input = error.status == STATUS_INPUT ? entrant->obstacle : trial->bad_input;
+    } else if (entrant->code.needs_gpu && (fit == FIT_NONE || (kernel_case && fit == FIT_JIT))) {
+        entrant->obstacle = text_format(arena, "built for %s, which this GPU (sm_%d) cannot run%s",
+                                        strings_join(&scratch, arch_targets(&scratch, entrant->variant->flags), ", "),
+                                        night->gpu->arch, fit == FIT_JIT ? " as a cubin" : "");
+        entrant->excused = true;
+    }
+    entrant->kernel = kernel ? text_copy(arena, kernel) : NULL;
+    arena_free(&scratch);
+}
+
+static void join_program(struct night *night, struct trial *trial, size_t index, const char *case_key,
+                         struct map *programs)
+{
+    struct arena *arena = night->arena;
+    struct entrant *entrant = &trial->entrants[index];
+    bool on_gpu = entrant->code.needs_gpu;
+    const char *key =
+        run_key(arena, case_key, entrant->variant, &entrant->build, on_gpu ? night->gpu : NULL, &night->binaries);
+    struct program *program = map_get(programs, key);
+    if (!program) {
+        program = ARENA_NEW(arena, struct program, 1);
+        *program = (struct program){key, index, .inexact = true, .blocked = on_gpu ? night->gpu->absent : NULL};
+        const run_list *earlier = map_get(&night->earlier_runs, key);
+        for (size_t i = 0; earlier && i < earlier->count; i++)
+            vec_push(arena, &program->runs, earlier->at[i]);
+        night->report.reused_runs += program->runs.count;
+        map_put(programs, key, program);
+        vec_push(arena, &trial->programs, program);
+    }
+    struct arena scratch = {0};
+    program->debug |= flags_debug_device(&scratch, entrant->variant->flags);
+    program->inexact &= entrant->variant->inexact;
+    entrant->program = program;
+    arena_free(&scratch);
+}
+
+static enum fit fit_of(const struct night *night, const struct variant *variant)
+{
+    struct arena scratch = {0};
+    enum fit fit =
+        night->gpu->arch ? arch_fit(&scratch, variant->flags, variant->environment, night->gpu->arch) : FIT_NATIVE;
+    arena_free(&scratch);
+    return fit;
+}
+
+void assemble_trial(struct night *night, const struct test_case *test, bool built, struct trial *trial)
+{
+    struct arena *arena = night->arena;
+    *trial = (struct trial){
+        .test = test,
+        .report_folder = night->plan->folder,
+        .entrants = ARENA_NEW(arena, struct entrant, test->variants.count),
+        .errors_logged = gpu_logs_errors(night->gpu),
+        .can_probe = night->bench.cupti != NULL,
+        .timing_budget = night->plan->settings.timing_budget,
+    };
+    const char *case_key = run_key_of_case(arena, test);
+    struct map programs = {.arena = arena};
+    for (size_t i = 0; i < test->variants.count; i++) {
+        struct entrant *entrant = &trial->entrants[i];
+        entrant->variant = &test->variants.at[i];
+        enum fit fit = fit_of(night, entrant->variant);
+        entrant->jit = fit == FIT_JIT && !case_is_kernel(test);
+        entrant->build = built ? load_build(night, test, entrant) : build_load(arena, "");
+        if (entrant->build.status == BUILD_OK) {
+            entrant->code = code_read(arena, &entrant->build,
+                                      night->gpu->arch ? night->gpu->arch : night->plan->settings.gpu, &night->files);
+            entrant->code.needs_gpu |= case_is_kernel(test);
+            find_obstacle(night, trial, entrant, fit);
+        }
+        entrant->jit &= entrant->code.needs_gpu;
+        if (entrant->build.status == BUILD_OK && !entrant->obstacle)
+            join_program(night, trial, i, case_key, &programs);
+    }
+}

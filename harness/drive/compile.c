@@ -1,0 +1,67 @@
+#include "harness/drive/compile.h"
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "harness/report/progress.h"
+
+static const double LOOK_SECONDS = 0.2;
+
+const char *compile_find_ninja(struct arena *arena)
+{
+    const char *fetched = path_join(arena, path_folder(arena, path_of_self(arena)), "../.deps/bin/ninja");
+    strings names = STRINGS(arena, "ninja", "ninja-build", fetched);
+    const char *found = NULL;
+    for (size_t i = 0; i < names.count && !found; i++)
+        found = path_find_program(arena, names.at[i], NULL);
+    return found;
+}
+
+// Shows Ninja's latest status line, and keeps whatever else it has said.
+static void follow(struct process *ninja, struct progress *progress, struct buffer *complaints)
+{
+    struct arena scratch = {0};
+    strings lines = text_lines(&scratch, capture_bytes(&ninja->captures[PROCESS_OUT], &scratch).at);
+    capture_clear(&ninja->captures[PROCESS_OUT]);
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *label = *lines.at[i] == '[' ? text_past(lines.at[i], "] ") : NULL;
+        const char *total = text_past(lines.at[i], "/");
+        if (label && total && i + 1 == lines.count)
+            progress_show(progress, text_double(lines.at[i] + 1), text_double(total), label);
+        else if (!label && complaints->size < 2000)
+            buffer_item(complaints, "\n", text_excerpt(&scratch, text_bytes(lines.at[i]), 300));
+    }
+    arena_free(&scratch);
+}
+
+bool compile_variants(struct arena *arena, const struct plan *plan, struct error *error)
+{
+    const char *program = compile_find_ninja(arena);
+    if (!program)
+        return error_tool(error, "ninja was not found; install the package ninja-build");
+    struct command command = {.arguments = STRINGS(arena, program, "-k0", "variants"),
+                              .environment = STRINGS(arena, "NINJA_STATUS=[%f/%t] ", COMPILE_FRESH_VARIABLE "=1"),
+                              .folder = plan->folder,
+                              .merge_errors = true};
+    if (plan->settings.jobs)
+        vec_push(arena, &command.arguments, text_format(arena, "-j%zu", plan->settings.jobs));
+    struct process ninja;
+    if (!process_start(arena, &command, &ninja, error))
+        return false;
+    struct progress progress;
+    struct buffer complaints = {.arena = arena};
+    enum process_event event = PROCESS_DEADLINE;
+    progress_start(&progress, "building");
+    while (event == PROCESS_DEADLINE) {
+        event = process_wait(&ninja, clock_now() + LOOK_SECONDS);
+        process_drain(&ninja);
+        follow(&ninja, &progress, &complaints);
+    }
+    progress_end(&progress);
+    if (!process_finish(&ninja, error))
+        return false;
+    if (event == PROCESS_INTERRUPTED)
+        return error_interrupted(error);
+    return process_succeeded(&ninja) ||
+           error_tool(error, "the build in %s broke off:\n%s", plan->folder, buffer_text(&complaints));
+}

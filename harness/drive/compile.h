@@ -1,0 +1,10 @@
+// Has Ninja build a plan's variants, and shows how far it is.
+#pragma once
+#include "gen/plan.h"
+
+// Tells `flagmatrix refresh` that build.ninja has only just been written.
+#define COMPILE_FRESH_VARIABLE "FLAGMATRIX_FRESH"
+
+// NULL if there is none.
+const char *compile_find_ninja(struct arena *arena);
+bool compile_variants(struct arena *arena, const struct plan *plan, struct error *error);

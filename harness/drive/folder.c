@@ -1,0 +1,50 @@
+#include "harness/drive/folder.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+
+#define LOCK_FILE "plan/lock"
+#define ROUND_FILE "journal/round"
+
+static const char OWN_NAMES[] =
+    "build.ninja plan journal outputs scratch evidence results.csv kernels.csv findings.csv "
+    "followups.csv runs.csv environment.csv";
+
+bool folder_claim(struct arena *arena, const char *folder, struct error *error)
+{
+    const char *lock = path_join(arena, folder, LOCK_FILE);
+    bool ours = file_exists(lock) || file_exists(path_join(arena, folder, "plan/settings.csv"));
+    strings names = file_list(arena, folder);
+    for (size_t i = 0; i < names.count && !ours; i++) {
+        bool half_made = text_equal(names.at[i], "plan") && file_is_folder(path_join(arena, folder, "plan")) &&
+                         !file_list(arena, path_join(arena, folder, "plan")).count;
+        if (text_among(names.at[i], OWN_NAMES) && !half_made)
+            return error_input(error, "%s holds a %s that flagmatrix did not write; choose another folder with -o",
+                               folder, names.at[i]);
+    }
+    if (!file_make_folder(path_folder(arena, lock), error))
+        return error_input(error, "%s; choose another folder with -o", error->text);
+    int fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return error_input(error, "cannot write in %s: %s; choose another folder with -o", folder, strerror(errno));
+    if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return error_input(error, "another flagmatrix is at work in %s; wait for it, or choose another folder with -o",
+                           folder);
+    return true;
+}
+
+struct round folder_round(struct arena *arena, const char *folder)
+{
+    const char *text = file_text(arena, path_join(arena, folder, ROUND_FILE));
+    return text ? (struct round){text_long(text), strstr(text, " finished") != NULL} : (struct round){0};
+}
+
+bool folder_set_round(struct arena *arena, const char *folder, struct round round, struct error *error)
+{
+    const char *text = text_format(arena, "%ld %s\n", round.number, round.finished ? "finished" : "open");
+    return file_update(path_join(arena, folder, ROUND_FILE), text_bytes(text), error);
+}

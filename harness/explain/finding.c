@@ -1,0 +1,157 @@
+#include "harness/explain/finding.h"
+
+#include "base/shell.h"
+#include "gen/flags.h"
+
+struct finding finding_new(const char *kind)
+{
+    return (struct finding){kind,          VERDICT_OK,  "",           .good = NO_VARIANT, .bad = NO_VARIANT,
+                            .between = "", .stage = "", .kernel = "", .file = "",         .cause = ""};
+}
+
+static strings options_of(struct arena *arena, const struct variant *variant)
+{
+    flag_list flags = flags_parse(arena, variant->flags);
+    strings options = strings_copy(arena, variant->environment);
+    for (size_t i = 0; i < flags.count; i++)
+        vec_push(arena, &options, shell_join(arena, flags.at[i].words));
+    vec_push(arena, &options, variant->nvcc);
+    return options;
+}
+
+static const char *only_in(struct arena *arena, strings these, strings those)
+{
+    struct buffer out = {.arena = arena};
+    for (size_t i = 0; i < these.count; i++)
+        if (!strings_have(those, these.at[i]))
+            buffer_item(&out, " ", these.at[i]);
+    return buffer_text(&out);
+}
+
+const char *finding_flags_between(struct arena *arena, const struct variant *from, const struct variant *to)
+{
+    const char *added = only_in(arena, options_of(arena, to), options_of(arena, from));
+    const char *dropped = only_in(arena, options_of(arena, from), options_of(arena, to));
+    if (*added && *dropped)
+        return text_format(arena, "has %s for %s", added, dropped);
+    return *added || *dropped ? text_format(arena, "%s %s%s", *added ? "adds" : "drops", added, dropped)
+                              : "has the same flags";
+}
+
+// Of equally near pairs, one without -G is the more telling, since -G changes everything at once.
+static void find_pair(struct finding *finding, const struct trial *trial, const enum side *sides, const bool *good)
+{
+    // Beyond this many comparisons, the nearest so far will do.
+    enum { MOST_PAIRS = 4 * 1000 * 1000 };
+    variant_list variants = trial->test->variants;
+    size_t best = (size_t)-1;
+    size_t tried = 0;
+    for (size_t b = 0; b < variants.count && best > 2 && tried < MOST_PAIRS; b++) {
+        if (sides[b] != SIDE_IN)
+            continue;
+        finding->bad = finding->bad == NO_VARIANT ? b : finding->bad;
+        for (size_t g = 0; g < variants.count && best > 2; g++, tried++) {
+            if (!good[g])
+                continue;
+            const struct program *one = trial->entrants[g].program;
+            const struct program *other = trial->entrants[b].program;
+            size_t distance =
+                2 * variant_distance(&variants.at[g], &variants.at[b]) + (one && other && one->debug != other->debug);
+            if (distance < best) {
+                best = distance;
+                finding->good = g;
+                finding->bad = b;
+            }
+        }
+    }
+}
+
+void finding_locate(struct arena *arena, struct finding *finding, const struct trial *trial, const enum side *sides,
+                    const bool *good)
+{
+    variant_list variants = trial->test->variants;
+    struct condition condition = shortest_condition(arena, variants, sides);
+    finding->condition = condition_text(arena, &condition);
+    finding->count = 0;
+    for (size_t i = 0; i < variants.count; i++)
+        finding->count += sides[i] == SIDE_IN;
+    find_pair(finding, trial, sides, good);
+    if (finding->good != NO_VARIANT)
+        finding->between = finding_flags_between(arena, &variants.at[finding->good], &variants.at[finding->bad]);
+}
+
+// Which variants of a race happen to fail says little, so no flag is blamed; the rates are given instead.
+static void describe_flaky(struct arena *arena, const struct trial *trial, struct finding *finding)
+{
+    size_t failures = 0;
+    size_t runs = 0;
+    size_t seen = 0;
+    size_t ran = 0;
+    for (size_t i = 0; i < trial->programs.count; i++) {
+        const struct program *program = trial->programs.at[i];
+        if (program->ruling.verdict != VERDICT_FLAKY && program->ruling.verdict != VERDICT_OK)
+            continue;
+        failures += program->failures;
+        runs += program->counted;
+        seen += program->failures > 0;
+        ran++;
+    }
+    finding->condition = "always";
+    finding->good = NO_VARIANT;
+    finding->between = "";
+    vec_push(arena, &finding->story,
+             text_format(arena,
+                         "%zu of %zu distinct programs both passed and failed, in %zu of %zu runs; a program that "
+                         "passed may have been lucky, so no flag is blamed",
+                         seen, ran, failures, runs));
+}
+
+static void add_failure(struct arena *arena, const struct trial *trial, enum verdict verdict, finding_list *findings)
+{
+    variant_list variants = trial->test->variants;
+    enum side *sides = ARENA_NEW(arena, enum side, variants.count);
+    bool *good = ARENA_NEW(arena, bool, variants.count);
+    struct finding finding = finding_new(verdict_name(verdict));
+    known_list known;
+    struct error ignored;
+    known_parse(arena, trial->test->known, &known, &ignored);
+    finding.verdict = verdict;
+    finding.known = true;
+    bool any = false;
+    for (size_t i = 0; i < variants.count; i++) {
+        enum verdict own = trial_verdict(trial, i);
+        bool built = trial->entrants[i].build.status == BUILD_OK;
+        bool informs = verdict == VERDICT_BUILD_ERROR ? built : built && own != VERDICT_NOT_RUN;
+        sides[i] = own == verdict ? SIDE_IN : informs ? SIDE_OUT : SIDE_EITHER;
+        good[i] = verdict == VERDICT_BUILD_ERROR ? built : own == VERDICT_OK;
+        any |= own == verdict;
+        finding.known &= own != verdict || known_covers(known, verdict, variants.at[i].axes);
+    }
+    if (!any)
+        return;
+    finding_locate(arena, &finding, trial, sides, good);
+    strings lines = text_lines(arena, trial_ruling(arena, trial, finding.bad).detail);
+    size_t telling = 0;
+    while (telling + 1 < lines.count && !strcasestr(lines.at[telling], "error") &&
+           !strstr(lines.at[telling], "fatal") && !strstr(lines.at[telling], "undefined"))
+        telling++;
+    if (lines.count)
+        vec_push(arena, &finding.story, lines.at[telling]);
+    if (verdict == VERDICT_FLAKY)
+        describe_flaky(arena, trial, &finding);
+    vec_push(arena, findings, finding);
+}
+
+void findings_of_verdicts(struct arena *arena, const struct trial *trial, finding_list *findings)
+{
+    for (enum verdict verdict = 0; verdict_fails(verdict); verdict++)
+        add_failure(arena, trial, verdict, findings);
+    if (!trial->unstable)
+        return;
+    struct finding finding = finding_new("unstable");
+    finding.bad = trial->reference->variant;
+    vec_push(arena, &finding.story,
+             text_format(arena, "the output of %s varies, as in a race, and what varies is not compared: %s",
+                         trial_reference_name(arena, trial), trial->unstable));
+    vec_push(arena, findings, finding);
+}

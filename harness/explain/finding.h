@@ -1,0 +1,35 @@
+// A finding: one thing that is wrong with a case, and what is known of why.
+#pragma once
+#include "harness/explain/shortest.h"
+#include "harness/judge/trial.h"
+
+#define NO_VARIANT ((size_t)-1)
+
+struct finding {
+    const char *kind;
+    enum verdict verdict; // VERDICT_OK where the kind is no verdict
+    const char *condition;
+    size_t count; // of the variants that it is about
+    bool known;   // all of them are covered by the case's `known`
+    size_t good;  // the nearest pair, or NO_VARIANT
+    size_t bad;
+    const char *between; // the flags that lead from the good one to the bad one
+    const char *stage;
+    const char *kernel;
+    const char *file;
+    long line;
+    strings story; // sentences, the most telling first
+    const char *cause;
+    strings evidence; // files, relative to the report's folder
+};
+
+typedef VEC(struct finding) finding_list;
+
+struct finding finding_new(const char *kind);
+// Sets the condition and the count, and the nearest pair of a variant inside and one that `good` marks.
+void finding_locate(struct arena *arena, struct finding *finding, const struct trial *trial, const enum side *sides,
+                    const bool *good);
+// Like "adds -G, drops -O3".
+const char *finding_flags_between(struct arena *arena, const struct variant *from, const struct variant *to);
+// One for each way in which the case fails, and one if its reference is unstable.
+void findings_of_verdicts(struct arena *arena, const struct trial *trial, finding_list *findings);

@@ -1,0 +1,19 @@
+// From runs to verdicts. A function of the recorded runs and their outputs alone: it starts no process.
+#pragma once
+#include "harness/judge/reference.h"
+
+struct judge {
+    struct trial *trial;
+    struct arena memory;   // what was read of the outputs
+    struct arena verdicts; // the text of the latest judgement
+    struct checker checker;
+    struct reference reference;
+};
+
+void judge_open(struct judge *judge, struct trial *trial);
+// Sets what trial.h says that it sets. Call again whenever the trial has new runs.
+void judge_trial(struct judge *judge);
+// Moves the latest judgement's text into `arena`.
+void judge_close(struct judge *judge, struct arena *arena);
+// Whether a run counts towards its program's verdict.
+bool judge_counts(const struct trial *trial, const struct program *program, const struct run *run);

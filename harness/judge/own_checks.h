@@ -1,0 +1,29 @@
+// The checks of a run that need no other variant's output: how it ended, its CUDA errors, what it says of itself.
+#pragma once
+#include "harness/judge/marks.h"
+#include "harness/judge/trial.h"
+
+struct checker {
+    struct arena *arena; // lasts as long as the trial is judged
+    const struct trial *trial;
+    struct map said;
+    struct map against_expected;
+    strings harmless; // errors that every variant gets and survives
+};
+
+// What a run printed, as far as these checks care.
+struct statement {
+    struct marks marks;
+    bool expected;
+    const char *last_line;
+};
+
+// Call again whenever the trial has new runs.
+void checker_update(struct checker *checker);
+const struct statement *checker_statement(struct checker *checker, const struct run *run);
+// VERDICT_OK for a clean run.
+struct ruling checker_rule(struct arena *arena, struct checker *checker, const struct run *run);
+// An error that only the probe saw and that not every variant gets, or NULL.
+const char *checker_probe_error(const struct checker *checker, const struct run *run);
+// Whether a run that the watchdog ended was still getting somewhere.
+bool run_made_progress(const struct run *run);

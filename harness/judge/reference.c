@@ -1,0 +1,280 @@
+#include "harness/judge/reference.h"
+
+#include "base/pattern.h"
+#include "harness/judge/arrays.h"
+#include "harness/judge/compare.h"
+#include "harness/judge/noise.h"
+#include "harness/run/outputs.h"
+
+#define STDOUT "standard output"
+#define STDERR "standard error"
+// Splitting text into tokens takes some twenty times its size.
+static const size_t MOST_TEXT_BYTES = (size_t)64 << 20;
+
+struct channel {
+    const char *name;
+    strings hashes; // the different ones among the reference's runs
+    VEC(struct bytes) contents;
+    const struct element *type; // of a kernel's buffer
+    bool is_text;
+    struct text_reference text;
+};
+
+// name=hash for every output of a run.
+static strings outputs_of(struct arena *arena, const struct run *run)
+{
+    strings outputs =
+        STRINGS(arena, text_format(arena, STDOUT "=%s", run->out), text_format(arena, STDERR "=%s", run->err));
+    strings_extend(arena, &outputs, run->files);
+    return outputs;
+}
+
+static const char *name_of(struct arena *arena, const char *output)
+{
+    const char *sign = strrchr(output, '=');
+    return sign ? text_slice(arena, output, (size_t)(sign - output)) : output;
+}
+
+static bool is_stream(const char *name)
+{
+    return text_equal(name, STDOUT) || text_equal(name, STDERR);
+}
+
+static const struct param *param_named(struct arena *arena, const struct test_case *test, const char *name)
+{
+    param_list params;
+    struct error ignored;
+    const char *number = text_after(name, "parameter");
+    if (!number || !params_parse(arena, test->params, "", &params, &ignored))
+        return NULL;
+    size_t position = (size_t)text_long(number) - 1;
+    return position < params.count ? &params.at[position] : NULL;
+}
+
+static struct tolerance tolerance_of(const struct test_case *test, bool inexact)
+{
+    double relative = isnan(test->tolerance) ? TOLERANCE_EXACT : test->tolerance;
+    return (struct tolerance){inexact && isnan(test->tolerance) ? TOLERANCE_INEXACT : relative, test->abs_tolerance};
+}
+
+static bool looks_like_text(struct bytes data)
+{
+    for (size_t i = 0; i < data.size; i++)
+        if ((unsigned char)data.at[i] < ' ' && !strchr("\t\n\r\f\033", data.at[i] ? data.at[i] : 1))
+            return false;
+    for (size_t i = 0, size = 0; i < data.size; i += size)
+        if (!(size = text_character(data.at + i, data.size - i)))
+            return false;
+    return data.size <= MOST_TEXT_BYTES;
+}
+
+static struct bytes without_ignored(struct arena *arena, const struct test_case *test, struct bytes text)
+{
+    return *test->ignore ? pattern_remove(arena, test->ignore, text) : text;
+}
+
+static void learn_channel(struct reference *reference, const struct trial *trial, struct channel *channel,
+                          enum printing printing, strings *ignored)
+{
+    struct arena *arena = &reference->arena;
+    const struct param *param = param_named(arena, trial->test, channel->name);
+    channel->type = param ? param->type : NULL;
+    channel->is_text = !param;
+    for (size_t i = 0; i < channel->hashes.count; i++) {
+        struct bytes content = outputs_get(arena, trial->report_folder, channel->hashes.at[i]);
+        channel->is_text = channel->is_text && (is_stream(channel->name) || looks_like_text(content));
+        vec_push(arena, &channel->contents, content);
+    }
+    const char *unstable = NULL;
+    if (channel->is_text) {
+        for (size_t i = 0; i < channel->contents.count; i++)
+            channel->contents.at[i] = without_ignored(arena, trial->test, channel->contents.at[i]);
+        printing = text_equal(channel->name, STDOUT) ? printing : PRINTING_HOST;
+        channel->text = compare_learn(arena, channel->contents.at, channel->contents.count, printing);
+        const struct model *model = compare_model(&channel->text);
+        unstable = model->unstable;
+        reference->noisy |= model->noisy;
+        strings kinds =
+            text_split(arena, noise_names(arena, model->document.noise | (model->bare_times ? NOISE_TIME : 0)), ", ");
+        for (size_t i = 0; i < kinds.count && *kinds.at[i]; i++)
+            strings_add_once(arena, ignored, kinds.at[i]);
+        if (channel->text.order_varies || printing != PRINTING_HOST)
+            strings_add_once(arena, ignored,
+                             printing == PRINTING_FRAGMENTS ? "the order of words" : "the order of lines");
+        if (model->document.gap < model->document.lines.count)
+            strings_add_once(arena, ignored, "the middle of a long output");
+    } else {
+        unstable = arrays_unstable(arena, (struct array_reference){channel->contents.at, channel->contents.count},
+                                   channel->type);
+        reference->noisy |= channel->contents.count > 1;
+    }
+    if (unstable && !reference->unstable) {
+        reference->unstable =
+            text_equal(channel->name, STDOUT) ? unstable : text_format(arena, "%s: %s", channel->name, unstable);
+        reference->noisy = true;
+        vec_push(arena, ignored, "what varies among the reference's runs");
+    }
+}
+
+static struct channel *find_channel(const struct reference *reference, const char *name)
+{
+    for (size_t i = 0; i < reference->channels.count; i++)
+        if (text_equal(reference->channels.at[i]->name, name))
+            return reference->channels.at[i];
+    return NULL;
+}
+
+static void learn(struct reference *reference, const struct trial *trial, strings outputs, enum printing printing)
+{
+    struct arena *arena = &reference->arena;
+    for (size_t i = 0; i < outputs.count; i++) {
+        const char *name = name_of(arena, outputs.at[i]);
+        struct channel *channel = find_channel(reference, name);
+        if (!channel) {
+            channel = ARENA_NEW(arena, struct channel, 1);
+            channel->name = name;
+            vec_push(arena, &reference->channels, channel);
+        }
+        vec_push(arena, &channel->hashes, outputs_hash_of(outputs.at[i]));
+    }
+    strings ignored = {0};
+    for (size_t i = 0; i < reference->channels.count; i++)
+        learn_channel(reference, trial, reference->channels.at[i], printing, &ignored);
+    if (*trial->test->ignore)
+        vec_push(arena, &ignored, "what matches ignore");
+    reference->ignored = strings_join(arena, ignored, ", ");
+}
+
+void reference_learn(struct reference *reference, const struct trial *trial, run_list runs, enum printing printing)
+{
+    // Each costs its size in memory, and more than this many add little.
+    enum { MOST_RUNS = 16 };
+    struct arena scratch = {0};
+    strings outputs = {0};
+    for (size_t r = 0; r < runs.count && r < MOST_RUNS; r++) {
+        strings own = outputs_of(&scratch, runs.at[r]);
+        for (size_t i = 0; i < own.count; i++)
+            strings_add_once(&scratch, &outputs, own.at[i]);
+    }
+    const char *signature = strings_join(&scratch, outputs, "\n");
+    if (!reference->signature || !text_equal(reference->signature, signature)) {
+        reference_free(reference);
+        reference->signature = text_copy(&reference->arena, signature);
+        reference->rulings.arena = &reference->arena;
+        learn(reference, trial, strings_copy(&reference->arena, outputs), printing);
+    }
+    reference->first = runs.count ? runs.at[0] : NULL;
+    arena_free(&scratch);
+}
+
+static struct difference compare_channel(struct arena *arena, const struct trial *trial, const struct channel *channel,
+                                         const char *hash, struct tolerance tolerance, bool self_checked)
+{
+    if (strings_have(channel->hashes, hash))
+        return (struct difference){0};
+    if (!is_stream(channel->name) && (!*hash || !*channel->hashes.at[0]))
+        return (struct difference){DIFFERENCE_FOUND,
+                                   *hash ? "written, which the reference does not do" : "not written"};
+    struct bytes data = outputs_get(arena, trial->report_folder, hash);
+    struct array_reference arrays = {channel->contents.at, channel->contents.count};
+    if (channel->type)
+        return arrays_compare(arena, arrays, channel->type, data, tolerance);
+    if (!channel->is_text)
+        return arrays_compare_file(arena, arrays, data, tolerance);
+    return compare_text(arena, &channel->text, without_ignored(arena, trial->test, data), tolerance, self_checked);
+}
+
+static struct ruling compare_run(struct arena *arena, const struct reference *reference, struct checker *checker,
+                                 const struct run *run, bool inexact)
+{
+    const struct trial *trial = checker->trial;
+    const struct statement *said = checker_statement(checker, run);
+    if (checker_statement(checker, reference->first)->marks.pass && !said->marks.pass)
+        return (struct ruling){VERDICT_WRONG, text_format(arena, "the reference's PASS is missing%s%s",
+                                                          *said->last_line ? "; it ends with: " : "", said->last_line)};
+    struct ruling worst = {VERDICT_OK, ""};
+    strings outputs = outputs_of(arena, run);
+    for (size_t i = 0; i < reference->channels.count; i++)
+        if (!strings_value(outputs, reference->channels.at[i]->name))
+            vec_push(arena, &outputs, text_format(arena, "%s=", reference->channels.at[i]->name));
+    for (size_t i = 0; i < outputs.count; i++) {
+        const char *name = name_of(arena, outputs.at[i]);
+        const char *hash = outputs_hash_of(outputs.at[i]);
+        const struct channel *channel = find_channel(reference, name);
+        // Buffers that meet the expected files are right, whatever the reference has.
+        if ((!channel && !*hash) || (channel && channel->type && trial->test->expected.count))
+            continue;
+        struct difference difference = {DIFFERENCE_FOUND, "written, which the reference does not do"};
+        if (channel)
+            difference = compare_channel(arena, trial, channel, hash, tolerance_of(trial->test, inexact),
+                                         said->marks.pass || said->expected);
+        enum verdict verdict = difference.kind == DIFFERENCE_NEW_NAN ? VERDICT_WRONG
+                               : difference.kind                     ? VERDICT_DIFFERS
+                                                                     : VERDICT_OK;
+        if (difference.detail && (verdict < worst.verdict || !*worst.detail))
+            worst = (struct ruling){verdict, text_equal(name, STDOUT)
+                                                 ? difference.detail
+                                                 : text_format(arena, "%s: %s", name, difference.detail)};
+    }
+    return worst;
+}
+
+typedef struct ruling rule_function(struct arena *arena, const struct reference *reference, struct checker *checker,
+                                    const struct run *run, bool inexact);
+
+// Most runs of a case have the outputs of another, and a trial is judged again after each batch of runs.
+static struct ruling remembered(struct map *rulings, rule_function *rule, const struct reference *reference,
+                                struct checker *checker, const struct run *run, bool inexact)
+{
+    struct arena scratch = {0};
+    const char *key = text_format(&scratch, "%d\n%s", inexact, strings_join(&scratch, outputs_of(&scratch, run), "\n"));
+    struct ruling *ruling = map_get(rulings, key);
+    if (!ruling) {
+        ruling = ARENA_NEW(rulings->arena, struct ruling, 1);
+        *ruling = rule(&scratch, reference, checker, run, inexact);
+        ruling->detail = text_copy(rulings->arena, ruling->detail);
+        map_put(rulings, text_copy(rulings->arena, key), ruling);
+    }
+    arena_free(&scratch);
+    return *ruling;
+}
+
+struct ruling reference_rule(struct reference *reference, struct checker *checker, const struct run *run, bool inexact)
+{
+    return remembered(&reference->rulings, compare_run, reference, checker, run, inexact);
+}
+
+static struct ruling compare_expected(struct arena *arena, const struct reference *unused, struct checker *checker,
+                                      const struct run *run, bool inexact)
+{
+    (void)unused;
+    const struct test_case *test = checker->trial->test;
+    for (size_t i = 0; i < run->files.count && i < test->expected.count; i++) {
+        const char *name = name_of(arena, run->files.at[i]);
+        const struct param *param = param_named(arena, test, name);
+        struct bytes expected;
+        struct error error;
+        if (!param || !element_read_file(arena, test->expected.at[i], param->type, param->count, &expected, &error))
+            return (struct ruling){VERDICT_NOT_RUN, param ? text_copy(arena, error.text) : "its outputs are unknown"};
+        struct bytes data = outputs_get(arena, checker->trial->report_folder, outputs_hash_of(run->files.at[i]));
+        struct difference difference = arrays_compare(arena, (struct array_reference){&expected, 1}, param->type, data,
+                                                      tolerance_of(test, inexact));
+        if (difference.kind)
+            return (struct ruling){VERDICT_WRONG,
+                                   text_format(arena, "%s is not as expected: %s", name, difference.detail)};
+    }
+    return (struct ruling){VERDICT_OK, ""};
+}
+
+struct ruling reference_rule_expected(struct checker *checker, const struct run *run, bool inexact)
+{
+    if (!checker->trial->test->expected.count)
+        return (struct ruling){VERDICT_OK, ""};
+    return remembered(&checker->against_expected, compare_expected, NULL, checker, run, inexact);
+}
+
+void reference_free(struct reference *reference)
+{
+    arena_free(&reference->arena);
+    *reference = (struct reference){0};
+}

@@ -1,0 +1,26 @@
+// Holds a clean run's outputs against the reference's, or against a kernel case's expected files.
+#pragma once
+#include "harness/judge/own_checks.h"
+
+// One stream, file or buffer of the reference.
+struct channel;
+
+// Start one zeroed.
+struct reference {
+    struct arena arena;
+    const char *signature; // of the runs that it was learnt from
+    const struct run *first;
+    VEC(struct channel *) channels;
+    struct map rulings;
+    const char *unstable; // an example of something that varies among its runs and is no float, or NULL
+    const char *ignored;  // what the comparison leaves out
+    bool noisy;           // something varies by more than rounding
+};
+
+// `runs` are the clean runs of the reference. Does nothing if they hold no new output.
+void reference_learn(struct reference *reference, const struct trial *trial, run_list runs, enum printing printing);
+// An ok ruling's detail is a note. The text lasts until the next reference_learn.
+struct ruling reference_rule(struct reference *reference, struct checker *checker, const struct run *run, bool inexact);
+// VERDICT_OK where the case expects nothing.
+struct ruling reference_rule_expected(struct checker *checker, const struct run *run, bool inexact);
+void reference_free(struct reference *reference);

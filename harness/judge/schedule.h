@@ -1,0 +1,26 @@
+// Which runs a judged trial still needs, and under what time limit.
+#pragma once
+#include "harness/judge/trial.h"
+
+struct run_request {
+    struct program *program;
+    enum role role;
+    double limit;      // 0 for the case's limit as it is when the run starts
+    double not_before; // by clock_calendar()
+};
+
+typedef VEC(struct run_request) request_list;
+
+// The next batch; judge again once it is done. None when the trial is complete.
+request_list schedule_next(struct arena *arena, const struct trial *trial);
+
+// What the runs so far say of how long one may take. Start one zeroed.
+struct pace {
+    double longest_s;
+    double gpu_s;
+    bool finished;
+    bool gpu_known;
+};
+
+void pace_add(struct pace *pace, const struct run *run, bool on_gpu);
+double pace_limit(const struct pace *pace, const struct test_case *test);

@@ -1,0 +1,78 @@
+// A trial: all that is known of one case, and what the judge makes of it.
+#pragma once
+#include "gen/known.h"
+#include "harness/code/code.h"
+#include "harness/judge/statistics.h"
+#include "harness/run/run.h"
+
+struct ruling {
+    enum verdict verdict;
+    const char *detail;
+};
+
+// The variants whose runs would be the same experiment.
+struct program {
+    const char *key;
+    size_t variant; // the first of them, which is the one that runs
+    bool debug;     // any of them has -G
+    bool inexact;   // all of them are
+    run_list runs;
+    const char *blocked; // why it cannot run now, or NULL
+
+    // Set by judge_trial:
+    struct ruling ruling;
+    enum verdict failure; // of a flaky program, how it fails
+    const char *checked;
+    size_t counted;
+    size_t failures;
+    size_t spoilt_samples; // timing runs that did not pass
+    double wall_ms;
+    run_list samples; // those that did
+    struct estimate time;
+};
+
+struct entrant {
+    const struct variant *variant;
+    struct build build;
+    struct code code;
+    const char *kernel;      // mangled, in a kernel case
+    struct program *program; // NULL if it cannot run
+    const char *obstacle;    // why not, although it was built
+    bool excused;            // it was never meant for this GPU
+    bool jit;
+};
+
+struct trial {
+    const struct test_case *test;
+    const char *report_folder;
+    struct entrant *entrants; // by variant
+    VEC(struct program *) programs;
+    bool errors_logged; // by the driver, on bare runs
+    bool can_probe;
+    double timing_budget;
+    const char *bad_input; // a mistake in the case that only its built code could show
+
+    // Set by judge_trial:
+    const struct program *reference;
+    bool reference_noisy;
+    bool agreement_only; // nothing says that the variants which agree are right
+    const char *unstable;
+    strings notes;
+};
+
+struct ruling trial_ruling(struct arena *arena, const struct trial *trial, size_t variant);
+enum verdict trial_verdict(const struct trial *trial, size_t variant);
+// The name by which a user knows the reference.
+const char *trial_reference_name(struct arena *arena, const struct trial *trial);
+// The time of one kernel of a program, from the same runs as the program's.
+struct estimate trial_kernel_time(const struct program *program, const char *kernel);
+
+static inline const struct entrant *trial_entrant(const struct trial *trial, const struct program *program)
+{
+    return &trial->entrants[program->variant];
+}
+
+static inline bool run_succeeded(const struct run *run)
+{
+    return run->ending == ENDING_EXIT && run->status == 0;
+}

@@ -1,0 +1,19 @@
+// Live progress on standard error: one line that is rewritten on a terminal, and a line now and then in a log.
+#pragma once
+#include "base/text.h"
+
+struct progress {
+    const char *activity;
+    bool terminal;
+    bool drawn;
+    double started;
+    double last_shown;
+    double skipped; // work that was found done
+};
+
+void progress_start(struct progress *progress, const char *activity);
+// `done` and `total` are in any one unit of work; the time left follows from the pace so far.
+void progress_show(struct progress *progress, double done, double total, const char *what);
+void progress_end(struct progress *progress);
+// Of the terminal behind a descriptor; those of a generous one if there is none.
+void progress_screen_size(int fd, size_t *rows, size_t *columns);

@@ -1,0 +1,35 @@
+// Everything that the reports are made of.
+#pragma once
+#include "harness/explain/finding.h"
+#include "harness/run/run.h"
+
+struct outcome {
+    struct trial trial;
+    finding_list findings;
+};
+
+struct report {
+    const struct plan *plan;
+    VEC(struct outcome *) outcomes;
+    run_list runs;       // the whole journal
+    strings environment; // key=value
+    strings notices;
+    const char *no_gpu; // why there is none, or NULL
+    size_t fresh_runs;
+    size_t reused_runs;
+    bool interrupted;
+};
+
+struct tally {
+    size_t verdicts[VERDICT_COUNT];
+    size_t variants;
+    size_t programs;
+    size_t unexpected; // failures that `known` does not cover
+    size_t owed;       // variants that should have run and did not
+};
+
+struct tally report_tally(const struct trial *trial);
+// The exit status of `run`.
+enum status report_status(const struct report *report);
+// The variant whose time the others are held against: the first that has one. NO_VARIANT if none has.
+size_t report_yardstick(const struct trial *trial);

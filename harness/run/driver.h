@@ -1,0 +1,65 @@
+// The CUDA driver API, loaded with dlopen. For workers only.
+#pragma once
+#include "base/text.h"
+
+#include <stdint.h>
+
+typedef uint64_t device_address;
+
+enum {
+    DRIVER_L2_BYTES = 38,
+    DRIVER_ARCH_MAJOR = 75,
+    DRIVER_ARCH_MINOR = 76,
+    DRIVER_MOST_DYNAMIC_SHARED = 8,
+    DRIVER_UUID_BYTES = 16,
+};
+
+// Each as its name, the suffix of its symbol, and its parameters.
+#define DRIVER_FUNCTIONS(X)                                                                                     \
+    X(cuInit, "", (unsigned))                                                                                   \
+    X(cuGetErrorName, "", (int, const char **))                                                                 \
+    X(cuDriverGetVersion, "", (int *))                                                                          \
+    X(cuDeviceGet, "", (int *, int))                                                                            \
+    X(cuDeviceGetName, "", (char *, int, int))                                                                  \
+    X(cuDeviceGetUuid, "", (unsigned char *, int))                                                              \
+    X(cuDeviceGetAttribute, "", (int *, int, int))                                                              \
+    X(cuDevicePrimaryCtxRetain, "", (void **, int))                                                             \
+    X(cuCtxSetCurrent, "", (void *))                                                                            \
+    X(cuCtxSynchronize, "", (void))                                                                             \
+    X(cuMemAlloc, "_v2", (device_address *, size_t))                                                            \
+    X(cuMemFree, "_v2", (device_address))                                                                       \
+    X(cuMemAllocHost, "_v2", (void **, size_t))                                                                 \
+    X(cuMemFreeHost, "", (void *))                                                                              \
+    X(cuMemsetD8, "_v2", (device_address, unsigned char, size_t))                                               \
+    X(cuMemcpyHtoD, "_v2", (device_address, const void *, size_t))                                              \
+    X(cuMemcpyDtoH, "_v2", (void *, device_address, size_t))                                                    \
+    X(cuMemcpyDtoD, "_v2", (device_address, device_address, size_t))                                            \
+    X(cuModuleLoad, "", (void **, const char *))                                                                \
+    X(cuModuleUnload, "", (void *))                                                                             \
+    X(cuModuleGetFunction, "", (void **, void *, const char *))                                                 \
+    X(cuFuncSetAttribute, "", (void *, int, int))                                                               \
+    X(cuLaunchKernel, "",                                                                                       \
+      (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **)) \
+    X(cuEventCreate, "", (void **, unsigned))                                                                   \
+    X(cuEventRecord, "", (void *, void *))                                                                      \
+    X(cuEventElapsedTime, "", (float *, void *, void *))
+
+struct driver {
+#define DRIVER_MEMBER(name, suffix, parameters) int(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+    DRIVER_FUNCTIONS(DRIVER_MEMBER)
+#undef DRIVER_MEMBER
+    int device;
+    void *context;
+    const char *failed_call; // NULL until a call fails
+    int failed_code;
+};
+
+// True if the call succeeds. Otherwise it sets the error, and the driver's failed_call and failed_code.
+#define DRIVER_CALL(driver, error, name, ...) driver_check((driver), #name, (driver)->name(__VA_ARGS__), (error))
+
+bool driver_check(struct driver *driver, const char *call, int code, struct error *error);
+// Each does nothing the second time.
+bool driver_load(struct driver *driver, struct error *error);
+bool driver_make_context(struct driver *driver, struct error *error);
+// Stores a function's address through `function`; false if the library lacks it.
+bool driver_symbol(void *library, const char *name, void *function);

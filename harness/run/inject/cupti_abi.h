@@ -1,0 +1,33 @@
+// The little of CUPTI's binary interface that the probe needs, so that it builds without the toolkit's headers and
+// works with whichever CUPTI it finds. A test holds these against the real headers.
+#pragma once
+#include <stdint.h>
+
+enum {
+    ABI_KIND_CONCURRENT_KERNEL = 10,
+    ABI_FLUSH_FORCED = 1,
+    ABI_DOMAIN_DRIVER = 1,
+    ABI_DOMAIN_RUNTIME = 2,
+    ABI_SITE_EXIT = 1,
+    ABI_NOT_READY = 600,
+};
+
+// The start of CUpti_ActivityKernel4 and of each later version.
+struct abi_kernel {
+    uint32_t kind;
+    uint32_t configuration[3];
+    uint64_t start;
+    uint64_t end;
+    uint64_t completed;
+    uint32_t launch[14];
+    int64_t grid_id;
+    const char *name;
+};
+
+// The start of CUpti_CallbackData.
+struct abi_call {
+    uint32_t site;
+    const char *function;
+    const void *parameters;
+    const int *result;
+};

@@ -1,0 +1,91 @@
+#include "harness/run/kernel.h"
+
+#include "base/clock.h"
+#include "base/shell.h"
+#include "base/table.h"
+#include "harness/run/outputs.h"
+#include "harness/run/worker_launch.h"
+
+// Filling gigabytes with random numbers takes minutes.
+static const double SETUP_SECONDS = 600;
+
+static bool prepare(struct arena *arena, struct kernel_runner *runner, const char *report_folder,
+                    const struct order *order, struct error *error)
+{
+    const struct test_case *test = order->test;
+    if (!runner->worker.alive || !strings_equal(runner->environment, order->variant->environment)) {
+        runner->test = NULL;
+        runner->environment = order->variant->environment;
+        if (!worker_start(&runner->worker, runner->environment, error))
+            return false;
+    }
+    if (runner->test == test)
+        return true;
+    strings request =
+        STRINGS(arena, "setup", report_folder, test->grid, test->block, table_number(arena, test->shared));
+    strings_extend(arena, &request, test->params);
+    strings reply;
+    enum worker_answer answer = worker_ask(arena, &runner->worker, request, SETUP_SECONDS, &reply);
+    if (answer == WORKER_INTERRUPTED)
+        return error_interrupted(error);
+    const char *failure = answer == WORKER_REPLIED ? strings_value(reply, "failure") : "the worker did not answer";
+    if (failure) {
+        kernel_runner_close(runner);
+        error_set(error, STATUS_NOT_RUN, "its buffers could not be set up: %s", failure);
+        return false;
+    }
+    runner->test = test;
+    return true;
+}
+
+static void read_reply(struct arena *arena, strings reply, const struct order *order, struct run *run)
+{
+    run->ending = ENDING_EXIT;
+    run->status = 0;
+    run->files = shell_words(arena, worker_value(reply, "files"));
+    run->errors = text_words(arena, worker_value(reply, "error"));
+    run->error_text = worker_value(reply, "failure");
+    run->guard = worker_value(reply, "guard");
+    run->note = worker_value(reply, "note");
+    const char *time = worker_value(reply, "ms");
+    run->gpu_ms = table_to_number(time);
+    if (*time)
+        run->kernel_ms = STRINGS(arena, text_format(arena, "%s=%s", order->kernel, time));
+}
+
+bool kernel_run(struct arena *arena, struct kernel_runner *runner, const char *report_folder, const struct order *order,
+                struct run *run, struct error *error)
+{
+    if (!prepare(arena, runner, report_folder, order, error))
+        return false;
+    bool timing = order->role == ROLE_TIME;
+    strings reply;
+    double started = clock_now();
+    enum worker_answer answer = worker_ask(
+        arena, &runner->worker, STRINGS(arena, timing ? "time" : "launch", order->build->binary, order->kernel),
+        order->limit * (timing ? LAUNCHES_PER_SAMPLE : 1), &reply);
+    run->wall_ms = (clock_now() - started) * 1e3;
+    if (answer == WORKER_INTERRUPTED)
+        return error_interrupted(error);
+    const struct process *process = &runner->worker.process;
+    if (answer == WORKER_REPLIED) {
+        read_reply(arena, reply, order, run);
+    } else {
+        run->ending = process->ending;
+        run->status = answer == WORKER_DIED ? process->status : run->status;
+    }
+    bool ok = timing || outputs_put_streams(arena, report_folder, process, run, error);
+    // A failure that is no CUDA error is the worker's own, such as a full disk.
+    if (ok && *run->error_text && !run->errors.count)
+        ok = error_tool(error, "%s", run->error_text);
+    // A fault poisons the context for good, and a stray write may have hit anything in it.
+    if (answer != WORKER_REPLIED || run->errors.count || *run->guard)
+        kernel_runner_close(runner);
+    return ok;
+}
+
+void kernel_runner_close(struct kernel_runner *runner)
+{
+    worker_stop(&runner->worker);
+    runner->test = NULL;
+}

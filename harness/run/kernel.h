@@ -1,0 +1,16 @@
+// Runs the variants of a kernel case, one cubin after another, in a worker that lives until a kernel hangs or faults.
+#pragma once
+#include "harness/run/program.h"
+#include "harness/run/worker.h"
+
+// A zeroed struct is ready for use.
+struct kernel_runner {
+    struct worker worker;
+    const struct test_case *test; // whose buffers the worker holds
+    strings environment;          // under which it was started
+};
+
+// Like program_run. Fails with STATUS_NOT_RUN if the GPU cannot take the case's buffers.
+bool kernel_run(struct arena *arena, struct kernel_runner *runner, const char *report_folder, const struct order *order,
+                struct run *run, struct error *error);
+void kernel_runner_close(struct kernel_runner *runner);

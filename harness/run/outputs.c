@@ -1,0 +1,64 @@
+#include "harness/run/outputs.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+
+static const char *path_of(struct arena *arena, const char *report_folder, const char *hash)
+{
+    return text_format(arena, "%s/outputs/%s", report_folder, hash);
+}
+
+bool outputs_put(struct arena *arena, const char *report_folder, struct bytes data, const char **hash,
+                 struct error *error)
+{
+    *hash = hash_of(arena, data);
+    const char *path = path_of(arena, report_folder, *hash);
+    return (file_exists(path) && file_size(path) == data.size) || file_write(path, data, error);
+}
+
+struct bytes outputs_get(struct arena *arena, const char *report_folder, const char *hash)
+{
+    struct bytes data;
+    struct error ignored;
+    return *hash && file_read(arena, path_of(arena, report_folder, hash), &data, &ignored) ? data : text_bytes("");
+}
+
+bool outputs_put_streams(struct arena *arena, const char *report_folder, const struct process *process, struct run *run,
+                         struct error *error)
+{
+    struct bytes out = capture_bytes(&process->captures[PROCESS_OUT], arena);
+    struct bytes err = capture_bytes(&process->captures[PROCESS_ERR], arena);
+    return (!out.size || outputs_put(arena, report_folder, out, &run->out, error)) &&
+           (!err.size || outputs_put(arena, report_folder, err, &run->err, error));
+}
+
+const char *outputs_hash_of(const char *file)
+{
+    const char *sign = strrchr(file, '=');
+    return sign ? sign + 1 : "";
+}
+
+static bool intact(const char *report_folder, const char *hash, struct map *seen)
+{
+    bool *known = *hash ? map_get(seen, hash) : NULL;
+    if (*hash && !known) {
+        const char *path = path_of(seen->arena, report_folder, hash);
+        const char *actual = hash_of_file(seen->arena, path);
+        known = ARENA_NEW(seen->arena, bool, 1);
+        *known = actual && text_equal(actual, hash);
+        map_put(seen, hash, known);
+        // Or the next run with this output would take the damaged file for its own.
+        if (!*known)
+            file_remove(path);
+    }
+    return !known || *known;
+}
+
+bool outputs_intact(const char *report_folder, const struct run *run, struct map *seen)
+{
+    bool all = intact(report_folder, run->out, seen);
+    all &= intact(report_folder, run->err, seen);
+    for (size_t i = 0; i < run->files.count; i++)
+        all &= intact(report_folder, outputs_hash_of(run->files.at[i]), seen);
+    return all;
+}

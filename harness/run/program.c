@@ -1,0 +1,167 @@
+#include "harness/run/program.h"
+
+#include "base/clock.h"
+#include "base/embed.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "harness/run/cuda_errors.h"
+#include "harness/run/inject/inject.h"
+#include "harness/run/outputs.h"
+#include "harness/run/scratch.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+EMBED(flush_image, "flush.so")
+EMBED(probe_image, "probe.so")
+
+// How long a program gets to write out its buffers and die.
+static const double FLUSH_SECONDS = 0.25;
+
+// In memory, since LD_PRELOAD cannot take a path with a space, and a folder for it might forbid execution.
+static bool offer_library(struct bytes image, int *fd, struct error *error)
+{
+    *fd = memfd_create("flagmatrix", MFD_CLOEXEC);
+    return (*fd >= 0 && file_write_all(*fd, image)) || error_errno(error, "cannot make a file in memory");
+}
+
+static const char *library_path(struct arena *arena, int fd)
+{
+    return text_format(arena, "/proc/%ld/fd/%d", (long)getpid(), fd);
+}
+
+bool bench_open(struct bench *bench, const char *report_folder, const char *cupti, struct error *error)
+{
+    *bench = (struct bench){report_folder, cupti, -1, -1};
+    return offer_library(flush_image(), &bench->flush_library, error) &&
+           offer_library(probe_image(), &bench->probe_library, error);
+}
+
+void bench_close(struct bench *bench)
+{
+    if (bench->flush_library >= 0)
+        close(bench->flush_library);
+    if (bench->probe_library >= 0)
+        close(bench->probe_library);
+    bench->flush_library = bench->probe_library = -1;
+}
+
+// A named pipe rather than a file, so that a program which fails the same call for ever cannot fill the disk.
+static bool open_pipe(const char *path, int *fd, struct error *error)
+{
+    *fd = mkfifo(path, 0600) == 0 ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
+    return *fd >= 0 || error_errno(error, "cannot make the pipe %s", path);
+}
+
+static const char *prepend(struct arena *arena, strings environment, const char *name, const char *first)
+{
+    const char *rest = strings_value(environment, name);
+    rest = rest ? rest : getenv(name);
+    return text_format(arena, "%s=%s%s%s", name, first, rest && *rest ? ":" : "", rest ? rest : "");
+}
+
+static strings environment_for(struct arena *arena, const struct bench *bench, const struct order *order,
+                               const char *folder)
+{
+    strings own = order->variant->environment;
+    strings changes = strings_copy(arena, own);
+    strings_extend(arena, &changes,
+                   STRINGS(arena, text_format(arena, "PWD=%s/run", folder),
+                           text_format(arena, "CUDA_LOG_FILE=%s/log", folder),
+                           prepend(arena, own, "LD_PRELOAD", library_path(arena, bench->flush_library)),
+                           prepend(arena, own, "ASAN_OPTIONS", "verify_asan_link_order=0")));
+    // The program finds its shared libraries where the linker did, with or without an rpath.
+    strings folders = {0};
+    const char *search = strings_value(own, "LD_LIBRARY_PATH");
+    search = search ? search : getenv("LD_LIBRARY_PATH");
+    if (search && *search)
+        vec_push(arena, &folders, search);
+    for (size_t i = 0; i < order->build->libraries.count; i++) {
+        const char *library = order->build->libraries.at[i];
+        if (strstr(path_name(library), ".so") && !strstr(library, "/stubs/") && !text_starts(library, "/usr/lib/"))
+            strings_add_once(arena, &folders, path_folder(arena, library));
+    }
+    if (folders.count)
+        vec_push(arena, &changes, text_format(arena, "LD_LIBRARY_PATH=%s", strings_join(arena, folders, ":")));
+    if (order->probe && bench->cupti)
+        strings_extend(
+            arena, &changes,
+            STRINGS(arena, text_format(arena, "CUDA_INJECTION64_PATH=%s", library_path(arena, bench->probe_library)),
+                    text_format(arena, INJECT_CUPTI "=%s", bench->cupti),
+                    text_format(arena, INJECT_RECORDS "=%s/probe", folder)));
+    return changes;
+}
+
+static double quiet_since(double last_write, double end)
+{
+    return last_write > 0 ? fmax(0, end - last_write) : (double)NAN;
+}
+
+static bool watch(struct process *process, const struct capture *probe, double limit, struct run *run,
+                  struct error *error)
+{
+    enum process_event event = process_wait(process, process->started + limit);
+    double end = clock_now();
+    run->wall_ms = (end - process->started) * 1e3;
+    run->quiet_s =
+        quiet_since(fmax(process->captures[PROCESS_OUT].last_write, process->captures[PROCESS_ERR].last_write), end);
+    run->kernel_quiet_s = quiet_since(probe->last_write, end);
+    if (event == PROCESS_DEADLINE) {
+        process_signal(process, INJECT_FLUSH_SIGNAL);
+        process_wait(process, end + FLUSH_SECONDS);
+    }
+    if (!process_finish(process, error))
+        return false;
+    run->ending = event == PROCESS_DEADLINE ? ENDING_KILLED : process->ending;
+    run->status = event == PROCESS_DEADLINE ? (double)NAN : process->status;
+    return event != PROCESS_INTERRUPTED || error_interrupted(error);
+}
+
+static bool run_in(struct arena *arena, const struct bench *bench, const struct order *order, const char *folder,
+                   struct run *run, struct error *error)
+{
+    const struct test_case *test = order->test;
+    const char *scratch = path_join(arena, folder, "run");
+    struct command command = {
+        .arguments = STRINGS(arena, SCRATCH_PROGRAM),
+        .program = path_join(arena, scratch, SCRATCH_PROGRAM),
+        .environment = environment_for(arena, bench, order, folder),
+        .folder = scratch,
+        .input = *test->input ? test->input : NULL,
+    };
+    strings_extend(arena, &command.arguments, test->args);
+    int log_pipe = -1;
+    int probe_pipe = -1;
+    struct process process;
+    if (!scratch_prepare(arena, scratch, test, order->build, error) ||
+        !open_pipe(path_join(arena, folder, "log"), &log_pipe, error) ||
+        !open_pipe(path_join(arena, folder, "probe"), &probe_pipe, error) ||
+        !process_start(arena, &command, &process, error)) {
+        if (log_pipe >= 0)
+            close(log_pipe);
+        if (probe_pipe >= 0)
+            close(probe_pipe);
+        return false;
+    }
+    const struct capture *log = process_listen(&process, log_pipe);
+    const struct capture *probe = process_listen(&process, probe_pipe);
+    if (!watch(&process, probe, order->limit, run, error))
+        return false;
+    cuda_errors_read_log(arena, capture_bytes(log, arena).at, run);
+    cuda_errors_read_probe(arena, capture_bytes(probe, arena).at, run);
+    return outputs_put_streams(arena, bench->report_folder, &process, run, error) &&
+           scratch_collect(arena, scratch, bench->report_folder, test, run, error);
+}
+
+bool program_run(struct arena *arena, const struct bench *bench, const struct order *order, struct run *run,
+                 struct error *error)
+{
+    const char *folder = path_join(arena, bench->report_folder, "scratch");
+    bool ok = file_fresh_folder(folder, error) && run_in(arena, bench, order, folder, run, error);
+    file_remove(folder);
+    return ok;
+}

@@ -1,0 +1,47 @@
+// One run of one program, as the journal records it.
+#pragma once
+#include "base/process.h"
+
+enum role {
+    ROLE_CHECK,   // a bare run, on which verdicts rest
+    ROLE_CONFIRM, // follows a run that the watchdog ended: a longer limit, and the probe to see kernels finish
+    ROLE_TIME,    // one sample of GPU time
+    ROLE_COUNT,
+};
+
+struct run {
+    double round; // goes up each time that a folder is measured afresh
+    double started;
+    const char *test;
+    const char *variant;
+    const char *program; // see run_key.h
+    enum role role;
+    enum ending ending;
+    double status;
+    double wall_ms;
+    double limit_s;
+    double quiet_s;        // from the last output to the end; NAN if there was none
+    double kernel_quiet_s; // from the last launch that the probe saw to the end; NAN likewise
+    const char *out;       // see outputs.h
+    const char *err;
+    strings files;    // name=hash for each of the case's outputs; no hash if it was not written
+    strings unlisted; // other files that it wrote
+    strings errors;   // call=code for each different failed CUDA call
+    const char *error_text;
+    strings probe_errors; // likewise, for those that the probe alone saw
+    const char *guard;    // how a guard band was damaged
+    const char *note;
+    double gpu_ms;
+    strings kernel_ms; // kernel=ms
+    double clock_mhz;
+    const char *throttle;
+};
+
+typedef VEC(const struct run *) run_list;
+
+// With no text and no measurement.
+struct run run_empty(void);
+strings run_columns(struct arena *arena);
+strings run_cells(struct arena *arena, const struct run *run);
+// `columns` may be those of an older journal.
+struct run run_from_cells(struct arena *arena, strings columns, strings cells);

@@ -1,0 +1,14 @@
+// The folder in which a program runs. It is made anew for each run, at the same path, so that a program which prints
+// its own path prints the same in every variant.
+#pragma once
+#include "gen/build/job.h"
+#include "harness/run/run.h"
+
+#define SCRATCH_PROGRAM "./a.out"
+
+// Fills it with the program and the case's data.
+bool scratch_prepare(struct arena *arena, const char *folder, const struct test_case *test, const struct build *build,
+                     struct error *error);
+// Keeps the case's outputs in the report, and lists what else the program wrote.
+bool scratch_collect(struct arena *arena, const char *folder, const char *report_folder, const struct test_case *test,
+                     struct run *run, struct error *error);
