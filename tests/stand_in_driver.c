@@ -1,0 +1,213 @@
+// A libcuda.so.1 on host memory, for testing kernel cases without a GPU. Whatever kernel is launched, it acts out
+// `twice` of programs/kernels.cu, in the mode that the cubin names.
+//
+// While the file named by STAND_IN_DEAD exists, no context can be made. A kernel that hangs creates it.
+#include "harness/run/driver.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, UNAVAILABLE = 46, NO_FILE = 301, ILLEGAL_ADDRESS = 700 };
+enum { MOST_CUBIN_BYTES = 1 << 20, MOST_THREADS = 1024 };
+
+// The harness's own declarations, under the names that it looks up.
+#define DECLARE(name, suffix, parameters) int name parameters __asm__(#name suffix);
+DRIVER_FUNCTIONS(DECLARE)
+
+// As on a GPU, a fault lasts as long as the process.
+static int fault;
+
+static void *host(device_address address)
+{
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}
+
+int cuInit(unsigned flags)
+{
+    return flags ? INVALID_VALUE : 0;
+}
+
+int cuGetErrorName(int code, const char **name)
+{
+    *name = code == ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : NULL;
+    return *name ? 0 : INVALID_VALUE;
+}
+
+int cuDriverGetVersion(int *version)
+{
+    *version = 13000;
+    return 0;
+}
+
+int cuDeviceGet(int *device, int ordinal)
+{
+    *device = ordinal;
+    return 0;
+}
+
+int cuDeviceGetName(char *name, int size, int device)
+{
+    snprintf(name, (size_t)size, "Stand-in %d", device);
+    return 0;
+}
+
+int cuDeviceGetUuid(unsigned char *uuid, int device)
+{
+    memset(uuid, device, DRIVER_UUID_BYTES);
+    return 0;
+}
+
+int cuDeviceGetAttribute(int *value, int attribute, int device)
+{
+    (void)device;
+    *value = attribute == DRIVER_ARCH_MAJOR ? 8 : attribute == DRIVER_L2_BYTES ? 4096 : 0;
+    return 0;
+}
+
+int cuDevicePrimaryCtxRetain(void **context, int device)
+{
+    (void)device;
+    const char *dead = getenv("STAND_IN_DEAD");
+    *context = &fault;
+    return dead && access(dead, F_OK) == 0 ? UNAVAILABLE : 0;
+}
+
+int cuCtxSetCurrent(void *context)
+{
+    return context == &fault ? 0 : INVALID_VALUE;
+}
+
+int cuCtxSynchronize(void)
+{
+    return fault;
+}
+
+int cuMemAlloc(device_address *address, size_t size)
+{
+    void *memory = NULL;
+    int code = cuMemAllocHost(&memory, size);
+    *address = (uintptr_t)memory;
+    return code; // NOLINT(clang-analyzer-unix.Malloc): the address holds it
+}
+
+int cuMemFree(device_address address)
+{
+    return cuMemFreeHost(host(address));
+}
+
+int cuMemAllocHost(void **memory, size_t size)
+{
+    *memory = malloc(size);
+    return *memory ? fault : OUT_OF_MEMORY;
+}
+
+int cuMemFreeHost(void *memory)
+{
+    free(memory);
+    return fault;
+}
+
+int cuMemsetD8(device_address to, unsigned char byte, size_t size)
+{
+    memset(host(to), byte, size);
+    return fault;
+}
+
+int cuMemcpyHtoD(device_address to, const void *from, size_t size)
+{
+    memcpy(host(to), from, size);
+    return fault;
+}
+
+int cuMemcpyDtoH(void *to, device_address from, size_t size)
+{
+    memcpy(to, host(from), size);
+    return fault;
+}
+
+int cuMemcpyDtoD(device_address to, device_address from, size_t size)
+{
+    return cuMemcpyHtoD(to, host(from), size);
+}
+
+// A module, and each function of it, is the name of its mode.
+int cuModuleLoad(void **module, const char *path)
+{
+    static const char MARK[] = "stand-in mode: ";
+    static char cubin[MOST_CUBIN_BYTES + 1];
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return NO_FILE;
+    const char *mark = memmem(cubin, fread(cubin, 1, MOST_CUBIN_BYTES, file), MARK, strlen(MARK));
+    fclose(file);
+    *module = strdup(mark ? mark + strlen(MARK) : "");
+    return fault;
+}
+
+int cuModuleUnload(void *module)
+{
+    free(module);
+    return fault;
+}
+
+int cuModuleGetFunction(void **function, void *module, const char *name)
+{
+    *function = module;
+    return *name ? fault : INVALID_VALUE;
+}
+
+int cuFuncSetAttribute(void *function, int attribute, int value)
+{
+    return function && attribute == DRIVER_MOST_DYNAMIC_SHARED && value >= 0 ? fault : INVALID_VALUE;
+}
+
+static void hang(void)
+{
+    const char *dead = getenv("STAND_IN_DEAD");
+    if (dead)
+        close(creat(dead, 0666));
+    for (;;)
+        pause();
+}
+
+int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                   unsigned block_y, unsigned block_z, unsigned shared, void *stream, void **arguments, void **extra)
+{
+    (void)shared;
+    const char *mode = function;
+    unsigned block = block_x * block_y * block_z;
+    if (block > MOST_THREADS || stream || extra)
+        return INVALID_VALUE;
+    if (strcmp(mode, "hang") == 0)
+        hang();
+    if (strcmp(mode, "fault") == 0)
+        fault = ILLEGAL_ADDRESS;
+    int *out = host(*(device_address *)arguments[0]);
+    const int *in = host(*(device_address *)arguments[1]);
+    int count = *(int *)arguments[2];
+    for (int i = 0; i < count && (unsigned)i < grid_x * grid_y * grid_z * block; i++)
+        out[i] = 2 * in[i] + (i == 5 && strcmp(mode, "differs") == 0);
+    if (strcmp(mode, "overrun") == 0)
+        out[count] = 0;
+    return 0;
+}
+
+int cuEventCreate(void **event, unsigned flags)
+{
+    *event = &fault;
+    return flags ? INVALID_VALUE : fault;
+}
+
+int cuEventRecord(void *event, void *stream)
+{
+    return event && !stream ? 0 : INVALID_VALUE;
+}
+
+int cuEventElapsedTime(float *ms, void *start, void *end)
+{
+    *ms = 0.25F;
+    return start && end ? fault : INVALID_VALUE;
+}
