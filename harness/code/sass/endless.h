@@ -1,0 +1,21 @@
+// Loops that a thread cannot leave once it has gone round: they have no exit, or their exits depend only on values
+// that the loop never changes. An instruction with unknown effects clears its loop, so some endless loops are missed.
+#pragma once
+#include "harness/code/sass/cycles.h"
+
+struct sass_loop {
+    const struct sass_function *function;
+    strings kernels; // mangled; those that reach the loop, never none
+    struct sass_place place;
+    bool no_exit;               // else it has exits, which cannot change
+    VEC(unsigned long) offsets; // of its instructions, in the section
+};
+
+typedef VEC(struct sass_loop) sass_loops;
+
+// One for each copy that the compiler made, so several may share a place.
+sass_loops sass_endless_loops(struct arena *arena, const struct sass *sass);
+// Whether a mangled symbol and an offset from it, as cuda-gdb prints them, lie in the loop.
+bool sass_loop_holds(const struct sass_loop *loop, const char *function, unsigned long offset);
+// The test itself, for one loop of a control-flow graph.
+bool sass_cycle_is_endless(const struct sass_cycle *cycle);

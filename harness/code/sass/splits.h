@@ -1,0 +1,5 @@
+// Wide global accesses that were split.
+#pragma once
+#include "harness/code/sass/survey.h"
+
+void sass_compare_splits(struct sass_pair *pair);
