@@ -30,7 +30,8 @@ const char *run_key_of_case(struct arena *arena, const struct test_case *test)
     hash_add_strings(&hash, test->args);
     hash_add_strings(&hash, test->outputs);
     hash_add_strings(&hash, test->params);
-    add_file(arena, &hash, test->input);
+    if (*test->input)
+        add_file(arena, &hash, test->input);
     for (size_t i = 0; i + 1 < test->data.count; i += 2) {
         hash_add_text(&hash, test->data.at[i]);
         add_file(arena, &hash, test->data.at[i + 1]);
