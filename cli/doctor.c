@@ -12,6 +12,10 @@ static const struct {
     const char *cost;
 } OPTIONAL_PROGRAMS[] = {
     {"objcopy", "programs are built by plain nvcc, without shared stages"},
+    {"nvdisasm", "no finding is read from the machine code, and fewer have a source line"},
+    {"cuda-gdb", "a hang is not proven or located, and costs its whole time limit"},
+    {"compute-sanitizer", "no finding has a sanitizer's evidence"},
+    {"ncu", "--counters measures nothing"},
     {"cuobjdump", "the tests cannot compare shared builds with plain ones"},
 };
 

@@ -2,6 +2,7 @@
 #include "base/interrupt.h"
 #include "base/version.h"
 #include "cli/commands.h"
+#include "harness/run/kernel.h"
 #include "harness/run/worker_main.h"
 
 #include <fcntl.h>
@@ -12,8 +13,8 @@ EMBED(usage_text, "cli/usage.txt")
 
 bool command_worker(struct call *call, struct error *error)
 {
-    (void)call;
-    return worker_main(error);
+    strings words = call->options.arguments;
+    return words.count ? kernel_launch_once(call->arena, words, error) : worker_main(error);
 }
 
 static const struct {

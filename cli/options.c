@@ -41,6 +41,7 @@ static const struct option OPTIONS[] = {
     {"--plain-nvcc", "", "", SWITCH, AT(plain), PLANNING | FOR_STEP, "one nvcc call a variant, with no sharing"},
     {"--no-timing", "", "", SWITCH, AT(no_timing), PLANNING, "take no GPU times"},
     {"--timing-budget", "", "SECONDS", TEXT, AT(timing_budget), PLANNING, "for the timing runs of each case (15)"},
+    {"--no-explain", "", "", SWITCH, AT(no_explain), PLANNING, "make no extra builds and runs to find causes"},
     {"--rerun", "", "", SWITCH, AT(rerun), PLANNING | FOR_HARNESS, "measure afresh instead of resuming"},
     {"--quiet", "-q", "", SWITCH, AT(quiet), FOR_GEN, "print only errors"},
     {"", "-I", "DIR", NVCC, AT(request.flags), PLANNING, "a folder of headers"},
@@ -120,9 +121,11 @@ static bool parse_option(struct arena *arena, option_list known, strings words, 
         return unknown_option(arena, known, word, error);
     if (option->form == SWITCH && value)
         return error_input(error, "%s takes no value; remove it", name);
-    if (option->form != SWITCH && !value && *at + 1 == words.count)
+    // A column that takes yes or no is a switch on the command line.
+    value = !value && !*option->placeholder ? "yes" : value;
+    if (!value && *at + 1 == words.count)
         return error_input(error, "%s needs a value; write %s %s", name, name, option->placeholder);
-    store_option(arena, option, option->form == SWITCH || value ? value : words.at[++*at], options);
+    store_option(arena, option, value ? value : words.at[++*at], options);
     return true;
 }
 
@@ -190,6 +193,7 @@ bool options_settings(struct arena *arena, const struct options *options, struct
                                   .store_bytes = gigabytes * 1e9,
                                   .jobs = (size_t)jobs,
                                   .plain = options->plain,
+                                  .explain = !options->no_explain,
                                   .timing_budget = options->no_timing ? 0 : budget};
     return true;
 }

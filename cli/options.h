@@ -15,6 +15,7 @@ struct options {
     const char *jobs;
     const char *timing_budget;
     bool no_timing;
+    bool no_explain;
     bool rerun;
     bool plain;
     bool quiet;

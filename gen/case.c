@@ -32,6 +32,7 @@ static const struct case_column COLUMNS[] = {
     {"shared", "BYTES", "the kernel's dynamic shared memory", CELL_NUMBER, AT(shared)},
     {"params", "PARAMS", "its parameters, like 'out:f32[64] in:f32[64]=random i32=64'", CELL_WORDS, AT(params)},
     {"expected", "FILES", "what each of its output buffers must hold", CELL_WORDS, AT(expected)},
+    {"counters", "", "measure coalescing with ncu", CELL_TEXT, AT(counters)},
 };
 
 const struct case_column *case_columns(size_t *count)

@@ -25,6 +25,7 @@ struct test_case {
     double shared;
     strings params;
     strings expected;
+    const char *counters; // "yes" or ""
 
     const char *place;
     const char *args_folder; // where relative paths among the arguments start

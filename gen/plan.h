@@ -25,6 +25,7 @@ struct settings {
     int gpu; // the GPU that the variants are expected to run on
     size_t jobs;
     bool plain;
+    bool explain;
     double timing_budget; // seconds for each case; 0 for no timing
 };
 

@@ -17,11 +17,13 @@ static bool save_settings(struct arena *arena, const struct plan *plan, struct e
 {
     const struct settings *settings = &plan->settings;
     struct buffer out = {.arena = arena};
-    table_write_row(&out, text_words(arena, "format store store_bytes nvcc arch gpu jobs plain timing_budget notices"));
+    table_write_row(
+        &out, text_words(arena, "format store store_bytes nvcc arch gpu jobs plain timing_budget notices explain"));
     table_write_row(&out, STRINGS(arena, FLAGMATRIX_FORMAT, settings->store, table_number(arena, settings->store_bytes),
                                   settings->nvcc, settings->arch, text_format(arena, "%d", settings->gpu),
                                   text_format(arena, "%zu", settings->jobs), settings->plain ? "yes" : "",
-                                  table_number(arena, settings->timing_budget), shell_join(arena, plan->notices)));
+                                  table_number(arena, settings->timing_budget), shell_join(arena, plan->notices),
+                                  settings->explain ? "yes" : ""));
     return save(arena, plan, "settings.csv", &out, error);
 }
 
@@ -85,6 +87,7 @@ static bool load_settings(struct arena *arena, struct plan *plan, struct error *
         .arch = table_cell(&table, 0, "arch"),
         .gpu = (int)text_long(table_cell(&table, 0, "gpu")),
         .jobs = (size_t)text_long(table_cell(&table, 0, "jobs")),
+        .explain = *table_cell(&table, 0, "explain"),
         .plain = *table_cell(&table, 0, "plain"),
         .timing_budget = text_double(table_cell(&table, 0, "timing_budget")),
     };

@@ -15,6 +15,12 @@ struct code {
     kernel_list kernels; // for the arch that the GPU would run
     bool needs_gpu;
     enum printing printing;
+
+    // From the disassembly, where there is one:
+    bool disassembled;
+    strings endless; // the kernels that can reach a loop whose exit cannot change
+    strings loads;   // kernel=widths
+    strings stores;
 };
 
 // `files` remembers what was read of each file between calls.

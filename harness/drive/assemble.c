@@ -23,7 +23,7 @@ void assemble_index_journal(struct night *night)
     }
 }
 
-static bool binary_intact(struct night *night, const struct build *build)
+bool assemble_binary_intact(struct night *night, const struct build *build)
 {
     if (map_get(&night->intact, build->binary))
         return true;
@@ -34,6 +34,15 @@ static bool binary_intact(struct night *night, const struct build *build)
     return intact;
 }
 
+static enum fit fit_of(const struct night *night, const struct variant *variant)
+{
+    struct arena scratch = {0};
+    enum fit fit =
+        night->gpu->arch ? arch_fit(&scratch, variant->flags, variant->environment, night->gpu->arch) : FIT_NATIVE;
+    arena_free(&scratch);
+    return fit;
+}
+
 // Builds a variant again if the store has lost or damaged its binary, or if it shares one with variants that differ in
 // options for the JIT, and this GPU needs the JIT after all.
 static struct build load_build(struct night *night, const struct test_case *test, const struct entrant *entrant)
@@ -42,8 +51,8 @@ static struct build load_build(struct night *night, const struct test_case *test
     struct arena scratch = {0};
     struct job job = job_for(&scratch, &night->plan->settings, test, entrant->variant, &night->toolkits);
     struct build build = build_load(arena, path_join(&scratch, night->plan->folder, job_record_path(&scratch, &job)));
-    bool inexact = job.native && entrant->jit && !job.plain;
-    if (build.status == BUILD_OK && (inexact || !binary_intact(night, &build))) {
+    bool inexact = job.native && fit_of(night, entrant->variant) == FIT_JIT && !job.plain && !case_is_kernel(test);
+    if (build.status == BUILD_OK && (inexact || !assemble_binary_intact(night, &build))) {
         job.native &= !inexact;
         job.stamps = path_join(&scratch, night->plan->folder, "build/stages");
         const char *record = path_join(&scratch, night->plan->folder, job_record_path(&scratch, &job));
@@ -89,9 +98,10 @@ static void join_program(struct night *night, struct trial *trial, size_t index,
         program = ARENA_NEW(arena, struct program, 1);
         *program = (struct program){key, index, .inexact = true, .blocked = on_gpu ? night->gpu->absent : NULL};
         const run_list *earlier = map_get(&night->earlier_runs, key);
-        for (size_t i = 0; earlier && i < earlier->count; i++)
-            vec_push(arena, &program->runs, earlier->at[i]);
-        night->report.reused_runs += program->runs.count;
+        for (size_t i = 0; earlier && i < earlier->count; i++) {
+            run_list *list = earlier->at[i]->role > ROLE_TIME ? &program->aids : &program->runs;
+            vec_push(arena, list, earlier->at[i]);
+        }
         map_put(programs, key, program);
         vec_push(arena, &trial->programs, program);
     }
@@ -102,13 +112,20 @@ static void join_program(struct night *night, struct trial *trial, size_t index,
     arena_free(&scratch);
 }
 
-static enum fit fit_of(const struct night *night, const struct variant *variant)
+void assemble_entrant(struct night *night, struct trial *trial, size_t index, const char *case_key,
+                      struct map *programs)
 {
-    struct arena scratch = {0};
-    enum fit fit =
-        night->gpu->arch ? arch_fit(&scratch, variant->flags, variant->environment, night->gpu->arch) : FIT_NATIVE;
-    arena_free(&scratch);
-    return fit;
+    struct entrant *entrant = &trial->entrants[index];
+    if (entrant->build.status != BUILD_OK)
+        return;
+    enum fit fit = fit_of(night, entrant->variant);
+    entrant->code = code_read(night->arena, &entrant->build,
+                              night->gpu->arch ? night->gpu->arch : night->plan->settings.gpu, &night->files);
+    entrant->code.needs_gpu |= case_is_kernel(trial->test);
+    entrant->jit = fit == FIT_JIT && entrant->code.kernels.count && !case_is_kernel(trial->test);
+    find_obstacle(night, trial, entrant, fit);
+    if (!entrant->obstacle)
+        join_program(night, trial, index, case_key, programs);
 }
 
 void assemble_trial(struct night *night, const struct test_case *test, bool built, struct trial *trial)
@@ -127,17 +144,9 @@ void assemble_trial(struct night *night, const struct test_case *test, bool buil
     for (size_t i = 0; i < test->variants.count; i++) {
         struct entrant *entrant = &trial->entrants[i];
         entrant->variant = &test->variants.at[i];
-        enum fit fit = fit_of(night, entrant->variant);
-        entrant->jit = fit == FIT_JIT && !case_is_kernel(test);
         entrant->build = built ? load_build(night, test, entrant) : build_load(arena, "");
-        if (entrant->build.status == BUILD_OK) {
-            entrant->code = code_read(arena, &entrant->build,
-                                      night->gpu->arch ? night->gpu->arch : night->plan->settings.gpu, &night->files);
-            entrant->code.needs_gpu |= case_is_kernel(test);
-            find_obstacle(night, trial, entrant, fit);
-        }
-        entrant->jit &= entrant->code.needs_gpu;
-        if (entrant->build.status == BUILD_OK && !entrant->obstacle)
-            join_program(night, trial, i, case_key, &programs);
+        assemble_entrant(night, trial, i, case_key, &programs);
     }
+    for (size_t p = 0; p < trial->programs.count; p++)
+        night->report.reused_runs += trial->programs.at[p]->runs.count;
 }

@@ -2,9 +2,10 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "harness/drive/aids.h"
+#include "harness/drive/perform.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/schedule.h"
-#include "harness/run/cuda_errors.h"
 
 #include <math.h>
 
@@ -37,69 +38,30 @@ static double limit_for(const struct trial *trial, const struct pace *pace, cons
     return limit;
 }
 
-static bool suspects_gpu(const struct run *run)
-{
-    for (size_t i = 0; i < run->errors.count; i++)
-        if (cuda_error_suspects_gpu(run->errors.at[i]))
-            return true;
-    return false;
-}
-
-static bool make_run(struct arena *arena, struct night *night, const struct trial *trial,
-                     const struct run_request *request, double limit, struct run *run, struct error *error)
-{
-    const struct entrant *entrant = trial_entrant(trial, request->program);
-    bool on_gpu = entrant->code.needs_gpu;
-    struct order order = {trial->test,
-                          entrant->variant,
-                          &entrant->build,
-                          entrant->kernel,
-                          request->role,
-                          limit,
-                          on_gpu && (request->role != ROLE_CHECK || !trial->errors_logged)};
-    while (clock_calendar() < request->not_before && request->not_before < clock_calendar() + 2 && !interrupt_pending())
-        clock_sleep(0.02);
-    *run = run_empty();
-    run->round = (double)night->round;
-    run->started = clock_calendar();
-    run->test = trial->test->name;
-    run->variant = entrant->variant->name;
-    run->program = request->program->key;
-    run->role = request->role;
-    run->limit_s = limit;
-    if (!(entrant->kernel ? kernel_run(arena, &night->kernels, night->plan->folder, &order, run, error)
-                          : program_run(arena, &night->bench, &order, run, error)))
-        return false;
-    if (on_gpu && request->role == ROLE_TIME)
-        gpu_read_clocks(arena, night->gpu, run);
-    if (on_gpu && (run->ending == ENDING_KILLED || suspects_gpu(run)))
-        gpu_check(night->arena, night->gpu);
-    // An error from a GPU that has since proved dead says nothing of the variant.
-    return !(night->gpu->lost && on_gpu && suspects_gpu(run)) || error_tool(error, "%s", night->gpu->absent);
-}
-
 static bool carry_out(struct night *night, const struct trial *trial, struct pace *pace,
                       const struct run_request *request, struct error *error)
 {
     struct program *program = request->program;
-    bool on_gpu = trial_entrant(trial, program)->code.needs_gpu;
+    const struct entrant *entrant = trial_entrant(trial, program);
+    bool on_gpu = entrant->code.needs_gpu;
     if (on_gpu && night->gpu->absent)
         program->blocked = night->gpu->absent;
     if (program->blocked)
         return true;
+    while (clock_calendar() < request->not_before && request->not_before < clock_calendar() + 2 && !interrupt_pending())
+        clock_sleep(0.02);
+    struct order order = perform_order(trial, entrant, request->role, limit_for(trial, pace, request));
+    order.probe = on_gpu && (request->role != ROLE_CHECK || !trial->errors_logged);
     struct arena scratch = {0};
     struct run run;
-    const struct run *stored = NULL;
     bool ok = true;
     // What keeps one program from running must not stop the others.
-    if (make_run(&scratch, night, trial, request, limit_for(trial, pace, request), &run, error))
-        ok = journal_append(&night->journal, &run, &stored, error);
-    else if (error->status != STATUS_INTERRUPTED)
+    if (aids_prove_hang(&scratch, night, trial, program, pace, &order, &run) ||
+        perform_run(&scratch, night, program, &order, &run, error)) {
+        ok = perform_record(night, program, &run, error);
+        pace_add(pace, &run, on_gpu);
+    } else if (error->status != STATUS_INTERRUPTED) {
         program->blocked = text_copy(night->arena, error->text);
-    if (ok && stored) {
-        vec_push(night->arena, &program->runs, stored);
-        pace_add(pace, stored, on_gpu);
-        night->report.fresh_runs++;
     }
     arena_free(&scratch);
     return ok;
@@ -120,14 +82,10 @@ static void show(struct night *night, const struct trial *trial, const struct ru
     arena_free(&arena);
 }
 
-bool conduct_trial(struct night *night, struct trial *trial, struct error *error)
+bool conduct_trial(struct night *night, struct trial *trial, bool first, struct error *error)
 {
-    struct pace pace = {0};
-    for (size_t p = 0; p < trial->programs.count; p++)
-        for (size_t r = 0; r < trial->programs.at[p]->runs.count; r++)
-            pace_add(&pace, trial->programs.at[p]->runs.at[r],
-                     trial_entrant(trial, trial->programs.at[p])->code.needs_gpu);
-    double work = conduct_work(trial);
+    struct pace pace = pace_of(trial);
+    double work = first ? conduct_work(trial) : 0;
     double worked = 0;
     struct judge judge;
     judge_open(&judge, trial);

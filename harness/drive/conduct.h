@@ -5,4 +5,5 @@
 // A rough guess at a trial's seconds, for the estimate of the time left.
 double conduct_work(const struct trial *trial);
 // Leaves the trial judged, also after an interrupt or an error. Only a journal that cannot be written is one.
-bool conduct_trial(struct night *night, struct trial *trial, struct error *error);
+// Progress counts only the `first` pass over a case.
+bool conduct_trial(struct night *night, struct trial *trial, bool first, struct error *error);

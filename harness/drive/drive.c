@@ -1,13 +1,17 @@
 #include "harness/drive/drive.h"
 
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "gen/build/store.h"
 #include "gen/toolkit.h"
+#include "harness/drive/aids.h"
 #include "harness/drive/assemble.h"
 #include "harness/drive/conduct.h"
 #include "harness/drive/environment.h"
 #include "harness/drive/folder.h"
+#include "harness/drive/laboratory.h"
+#include "harness/drive/scan.h"
 #include "harness/report/csv_files.h"
 
 static void add_notices(struct night *night)
@@ -61,6 +65,8 @@ static bool run_cases(struct night *night, bool built, struct error *error)
         night->work_total += conduct_work(&outcome->trial);
         vec_push(arena, &night->report.outcomes, outcome);
     }
+    scan_code(night);
+    file_remove(path_join(arena, night->plan->folder, LABORATORY_EVIDENCE));
     bool ok = true;
     progress_start(&night->progress, "running");
     for (size_t c = 0; c < night->report.outcomes.count; c++) {
@@ -69,11 +75,16 @@ static bool run_cases(struct night *night, bool built, struct error *error)
         for (size_t p = 0; p < outcome->trial.programs.count && !ok; p++)
             outcome->trial.programs.at[p]->blocked = text_copy(arena, error->text);
         struct error failure;
-        if (!conduct_trial(night, &outcome->trial, &failure) && ok) {
+        if (!conduct_trial(night, &outcome->trial, true, &failure) && ok) {
             *error = failure;
             ok = false;
         }
-        findings_of_verdicts(arena, &outcome->trial, &outcome->findings);
+        if (ok)
+            aids_count(night, &outcome->trial);
+        if (ok && night->plan->settings.explain && !interrupt_pending())
+            laboratory_explain(night, outcome);
+        else
+            findings_of_verdicts(arena, &outcome->trial, &outcome->findings);
     }
     progress_end(&night->progress);
     return ok;
@@ -99,6 +110,11 @@ bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, b
     if (!store_open(arena, plan->settings.store, &store, error) ||
         !bench_open(&night.bench, plan->folder, cupti, error))
         return false;
+    const char *nvcc = plan->settings.nvcc;
+    night.disassembler = (struct disassembler){toolkit_find_program(arena, nvcc, "nvdisasm"), &store};
+    night.debugger = plan->settings.explain ? toolkit_find_program(arena, nvcc, "cuda-gdb") : NULL;
+    night.sanitizer = toolkit_find_program(arena, nvcc, "compute-sanitizer");
+    night.ncu = toolkit_find_program(arena, nvcc, "ncu");
     journal_open(arena, plan->folder, &night.journal);
     bool ok = run_cases(&night, built, error);
     journal_close(&night.journal);

@@ -1,5 +1,6 @@
 // What one pass over a plan works with.
 #pragma once
+#include "harness/code/machine.h"
 #include "harness/report/progress.h"
 #include "harness/report/report.h"
 #include "harness/run/gpu.h"
@@ -12,6 +13,10 @@ struct night {
     struct gpu *gpu;
     struct bench bench;
     struct kernel_runner kernels;
+    struct disassembler disassembler;
+    const char *debugger; // each NULL where it is missing, or not wanted
+    const char *sanitizer;
+    const char *ncu;
     struct journal journal;
     long round;
     struct report report;

@@ -10,6 +10,7 @@ struct finding {
     enum verdict verdict; // VERDICT_OK where the kind is no verdict
     const char *condition;
     size_t count; // of the variants that it is about
+    bool minor;   // worth a row in findings.csv, but no room on a crowded screen
     bool known;   // all of them are covered by the case's `known`
     size_t good;  // the nearest pair, or NO_VARIANT
     size_t bad;

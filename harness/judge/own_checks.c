@@ -134,6 +134,8 @@ struct ruling checker_rule(struct arena *arena, struct checker *checker, const s
     const struct statement *said = checker_statement(checker, run);
     const char *line = said->marks.fail ? said->marks.fail : said->last_line;
     const char *ending = *line ? text_format(arena, ", after \"%s\"", line) : "";
+    if (*run->proof)
+        return (struct ruling){VERDICT_HANG, text_format(arena, "proven stuck: %s", run->proof)};
     if (run->ending == ENDING_KILLED && run_made_progress(run))
         return (struct ruling){VERDICT_TIMEOUT,
                                text_format(arena, "ended by the watchdog after %g s, still %s", run->limit_s,

@@ -31,6 +31,7 @@ enum {
 
 void pace_add(struct pace *pace, const struct run *run, bool on_gpu)
 {
+    pace->hung |= run->ending == ENDING_KILLED && !run_made_progress(run);
     // A run that failed may have stopped long before the work was done.
     if (!run_succeeded(run) || run->role > ROLE_TIME)
         return;
@@ -38,6 +39,17 @@ void pace_add(struct pace *pace, const struct run *run, bool on_gpu)
     pace->longest_s = fmax(pace->longest_s, run->wall_ms / 1e3);
     pace->gpu_s = fmax(pace->gpu_s, run->gpu_ms / 1e3);
     pace->gpu_known |= !on_gpu || !isnan(run->gpu_ms);
+}
+
+struct pace pace_of(const struct trial *trial)
+{
+    struct pace pace = {0};
+    for (size_t p = 0; p < trial->programs.count; p++) {
+        const struct program *program = trial->programs.at[p];
+        for (size_t r = 0; r < program->runs.count; r++)
+            pace_add(&pace, program->runs.at[r], trial_entrant(trial, program)->code.needs_gpu);
+    }
+    return pace;
 }
 
 double pace_limit(const struct pace *pace, const struct test_case *test)
@@ -112,7 +124,8 @@ static void ask_confirmations(struct scheduler *scheduler)
         for (size_t i = 0; i < scheduler->programs.count; i++) {
             struct program *program = scheduler->programs.at[i];
             const struct run *kill = first_kill(program, ROLE_CHECK);
-            if (!kill || run_made_progress(kill) != busy || !judge_counts(scheduler->trial, program, kill))
+            if (!kill || *kill->proof || run_made_progress(kill) != busy ||
+                !judge_counts(scheduler->trial, program, kill))
                 continue;
             const struct run *again = first_kill(program, ROLE_CONFIRM);
             settled |= again && run_made_progress(again) == busy;
@@ -139,6 +152,7 @@ static size_t runs_wanted(const struct trial *trial, const struct program *progr
         wanted = DOUBTED_PASS_RUNS;
     else if (program == trial->reference)
         wanted = REFERENCE_RUNS;
+    wanted = verdict != VERDICT_NOT_RUN && program->least_runs > wanted ? program->least_runs : wanted;
     return verdict == VERDICT_NOT_RUN || (double)wanted > trial->test->repeat ? wanted : (size_t)trial->test->repeat;
 }
 
@@ -205,6 +219,16 @@ static void ask_samples(struct scheduler *scheduler)
     }
 }
 
+// Explaining may need more samples than the budget gave, before it calls a variant slow.
+static void ask_owed_samples(struct scheduler *scheduler)
+{
+    for (size_t i = 0; i < scheduler->programs.count; i++) {
+        struct program *program = scheduler->programs.at[i];
+        if (wants_sample(scheduler->trial, program) && count_role(program, ROLE_TIME) < program->least_samples)
+            ask(scheduler, program, ROLE_TIME);
+    }
+}
+
 request_list schedule_next(struct arena *arena, const struct trial *trial)
 {
     struct scheduler scheduler = {.arena = arena, .trial = trial};
@@ -212,8 +236,8 @@ request_list schedule_next(struct arena *arena, const struct trial *trial)
         for (size_t i = 0; i < trial->programs.count; i++)
             if (trial->programs.at[i]->debug == debug && !trial->programs.at[i]->blocked)
                 vec_push(arena, &scheduler.programs, trial->programs.at[i]);
-    static void (*const PHASES[])(struct scheduler *) = {ask_first_runs, ask_confirmations, ask_repeats,
-                                                         ask_reference_runs, ask_samples};
+    static void (*const PHASES[])(struct scheduler *) = {ask_first_runs,     ask_confirmations, ask_repeats,
+                                                         ask_reference_runs, ask_samples,       ask_owed_samples};
     for (size_t i = 0; i < COUNT_OF(PHASES) && scheduler.programs.count && !scheduler.requests.count; i++)
         PHASES[i](&scheduler);
     return scheduler.requests;

@@ -20,7 +20,9 @@ struct pace {
     double gpu_s;
     bool finished;
     bool gpu_known;
+    bool hung; // a run has used up its whole limit in silence
 };
 
+struct pace pace_of(const struct trial *trial);
 void pace_add(struct pace *pace, const struct run *run, bool on_gpu);
 double pace_limit(const struct pace *pace, const struct test_case *test);

@@ -17,6 +17,9 @@ struct program {
     bool debug;     // any of them has -G
     bool inexact;   // all of them are
     run_list runs;
+    run_list aids;     // the runs that count towards no verdict
+    size_t least_runs; // that explaining has asked for
+    size_t least_samples;
     const char *blocked; // why it cannot run now, or NULL
 
     // Set by judge_trial:

@@ -5,6 +5,7 @@
 #include "base/shell.h"
 #include "base/table.h"
 #include "harness/code/demangle.h"
+#include "harness/run/counters.h"
 
 #include <math.h>
 
@@ -13,9 +14,14 @@ static const char *count_text(struct arena *arena, size_t count)
     return text_format(arena, "%zu", count);
 }
 
+static const char *decimal(struct arena *arena, double value, int digits)
+{
+    return isnan(value) ? "" : text_format(arena, "%.*f", digits, value);
+}
+
 static const char *milliseconds(struct arena *arena, double ms)
 {
-    return isnan(ms) ? "" : text_format(arena, "%.*f", ms < 10 ? 6 : 3, ms);
+    return decimal(arena, ms, ms < 10 ? 6 : 3);
 }
 
 static const char *variant_name(const struct trial *trial, size_t variant)
@@ -123,6 +129,25 @@ static void write_results(struct buffer *out, const struct report *report)
     }
 }
 
+// loads and stores, then requests, sectors and the share used of each.
+static strings access_cells(struct arena *arena, const struct entrant *entrant, const char *kernel)
+{
+    const char *loads = strings_value(entrant->code.loads, kernel);
+    const char *stores = strings_value(entrant->code.stores, kernel);
+    strings cells = STRINGS(arena, loads ? loads : "", stores ? stores : "");
+    struct counters counters;
+    counters_find(arena, (strings){0}, kernel, &counters);
+    for (size_t i = 0; entrant->program && i < entrant->program->aids.count; i++)
+        if (counters_find(arena, entrant->program->aids.at[i]->counters, kernel, &counters))
+            break;
+    const struct traffic both[] = {counters.loads, counters.stores};
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        strings_extend(arena, &cells,
+                       STRINGS(arena, decimal(arena, both[i].requests, 0), decimal(arena, both[i].sectors, 0),
+                               decimal(arena, both[i].used, 3)));
+    return cells;
+}
+
 static void write_kernel_rows(struct buffer *out, const struct trial *trial, const struct entrant *entrant)
 {
     struct arena arena = {0};
@@ -132,12 +157,14 @@ static void write_kernel_rows(struct buffer *out, const struct trial *trial, con
             continue;
         struct estimate time =
             entrant->program ? trial_kernel_time(entrant->program, kernel->name) : statistics_estimate(NULL, 0);
-        table_write_row(
-            out, STRINGS(&arena, trial->test->name, entrant->variant->name, demangle_short(&arena, kernel->name),
-                         text_format(&arena, "%ld", kernel->registers), text_format(&arena, "%ld", kernel->spill_bytes),
-                         text_format(&arena, "%ld", kernel->stack_bytes),
-                         text_format(&arena, "%ld", kernel->shared_bytes), milliseconds(&arena, time.median),
-                         milliseconds(&arena, time.low), milliseconds(&arena, time.high), kernel->arch, kernel->name));
+        strings cells =
+            STRINGS(&arena, trial->test->name, entrant->variant->name, demangle_short(&arena, kernel->name),
+                    text_format(&arena, "%ld", kernel->registers), text_format(&arena, "%ld", kernel->spill_bytes),
+                    text_format(&arena, "%ld", kernel->stack_bytes), text_format(&arena, "%ld", kernel->shared_bytes),
+                    milliseconds(&arena, time.median), milliseconds(&arena, time.low), milliseconds(&arena, time.high),
+                    kernel->arch, kernel->name);
+        strings_extend(&arena, &cells, access_cells(&arena, entrant, kernel->name));
+        table_write_row(out, cells);
     }
     arena_free(&arena);
 }
@@ -145,8 +172,10 @@ static void write_kernel_rows(struct buffer *out, const struct trial *trial, con
 static void write_kernels(struct buffer *out, const struct report *report)
 {
     table_write_row(out,
-                    text_words(out->arena, "case variant kernel registers spill_bytes stack_bytes shared_bytes gpu_ms "
-                                           "gpu_ms_low gpu_ms_high arch symbol"));
+                    text_words(out->arena,
+                               "case variant kernel registers spill_bytes stack_bytes shared_bytes gpu_ms "
+                               "gpu_ms_low gpu_ms_high arch symbol loads stores load_requests load_sectors load_used "
+                               "store_requests store_sectors store_used"));
     for (size_t c = 0; c < report->outcomes.count; c++) {
         const struct trial *trial = &report->outcomes.at[c]->trial;
         for (size_t i = 0; i < trial->test->variants.count; i++)
@@ -171,6 +200,22 @@ static void write_findings(struct buffer *out, const struct report *report)
                                          finding->line ? text_format(arena, "%ld", finding->line) : "",
                                          strings_join(arena, finding->story, "; "), finding->between, finding->cause,
                                          shell_join(arena, finding->evidence), finding->known ? "yes" : ""));
+    }
+}
+
+static void write_followups(struct buffer *out, const struct report *report)
+{
+    struct arena *arena = out->arena;
+    table_write_row(out, text_words(arena, "case variant purpose verdict detail flags command"));
+    for (size_t c = 0; c < report->outcomes.count; c++) {
+        const struct outcome *outcome = report->outcomes.at[c];
+        const struct test_case *test = outcome->trial.test;
+        for (const struct followup *followup = outcome->followups.at;
+             followup < outcome->followups.at + outcome->followups.count; followup++)
+            table_write_row(out, STRINGS(arena, test->name, followup->variant->name, followup->purpose,
+                                         verdict_name(followup->ruling.verdict), followup->ruling.detail,
+                                         shell_join(arena, followup->variant->flags),
+                                         shell_join(arena, case_command(arena, test, followup->variant))));
     }
 }
 
@@ -199,11 +244,9 @@ bool csv_files_write(const struct report *report, struct error *error)
     static const struct {
         const char *name;
         void (*write)(struct buffer *, const struct report *);
-    } FILES[] = {{"runs.csv", write_runs},
-                 {"results.csv", write_results},
-                 {"kernels.csv", write_kernels},
-                 {"findings.csv", write_findings},
-                 {"environment.csv", write_environment}};
+    } FILES[] = {{"runs.csv", write_runs},           {"results.csv", write_results},
+                 {"kernels.csv", write_kernels},     {"findings.csv", write_findings},
+                 {"followups.csv", write_followups}, {"environment.csv", write_environment}};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(FILES); i++) {
         struct arena arena = {0};

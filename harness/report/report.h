@@ -3,8 +3,16 @@
 #include "harness/explain/finding.h"
 #include "harness/run/run.h"
 
+// A variant that explaining has added to the matrix.
+struct followup {
+    const struct variant *variant;
+    const char *purpose;
+    struct ruling ruling;
+};
+
 struct outcome {
     struct trial trial;
+    VEC(struct followup) followups;
     finding_list findings;
 };
 

@@ -54,11 +54,34 @@ static const char *headline(struct arena *arena, const struct finding *finding)
                        finding->condition);
 }
 
-static void add_finding(struct page *page, const struct trial *trial, const struct finding *finding)
+static bool repeats_a_place(const struct outcome *outcome, const struct finding *finding)
+{
+    for (const struct finding *earlier = outcome->findings.at; earlier < finding; earlier++)
+        if (finding->line && earlier->line == finding->line && text_equal(earlier->file, finding->file))
+            return true;
+    return false;
+}
+
+static strings major_headlines(struct arena *arena, const struct outcome *outcome)
+{
+    strings headlines = {0};
+    for (size_t i = 0; i < outcome->findings.count; i++)
+        if (!outcome->findings.at[i].minor)
+            vec_push(arena, &headlines, headline(arena, &outcome->findings.at[i]));
+    return headlines;
+}
+
+static void add_finding(struct page *page, const struct outcome *outcome, const struct finding *finding)
 {
     struct arena *arena = page->arena;
+    const struct trial *trial = &outcome->trial;
+    if (finding->minor) {
+        if (page->depth == DEPTH_EVERYTHING && finding->story.count && !repeats_a_place(outcome, finding))
+            add_wrapped(page, 2, text_format(arena, "%s: %s", headline(arena, finding), finding->story.at[0]));
+        return;
+    }
     const char *line = headline(arena, finding);
-    if (finding->good != NO_VARIANT) {
+    if (finding->good != NO_VARIANT && finding->bad != NO_VARIANT) {
         const struct variant *good = &trial->test->variants.at[finding->good];
         line = text_format(arena, "%s; nearest good variant: %s (%s)", line, good->name,
                            finding_flags_between(arena, &trial->test->variants.at[finding->bad], good));
@@ -138,11 +161,11 @@ static void add_case(struct page *page, const struct report *report, const struc
         buffer_printf(&head, "%zu variant%s, %zu distinct program%s   ", tally.variants, text_plural(tally.variants),
                       tally.programs, text_plural(tally.programs));
     buffer_add(&head, counts_text(arena, &tally));
-    for (size_t i = 0; i < outcome->findings.count && page->depth == DEPTH_COUNTS; i++)
-        buffer_printf(&head, "%s%s", i ? "; " : ": ", headline(arena, &outcome->findings.at[i]));
+    if (page->depth == DEPTH_COUNTS)
+        buffer_item(&head, ": ", strings_join(arena, major_headlines(arena, outcome), "; "));
     add_line(page, 0, buffer_text(&head));
     for (size_t i = 0; i < outcome->findings.count && page->depth > DEPTH_COUNTS; i++)
-        add_finding(page, trial, &outcome->findings.at[i]);
+        add_finding(page, outcome, &outcome->findings.at[i]);
     strings reasons = reasons_not_run(arena, report, trial, page->depth == DEPTH_EVERYTHING);
     for (size_t i = 0; i < reasons.count && (page->depth > DEPTH_COUNTS || trial->bad_input); i++)
         add_wrapped(page, 2, text_format(arena, "not_run: %s", reasons.at[i]));
@@ -170,7 +193,8 @@ static void add_cases(struct page *page, const struct report *report)
             struct tally tally = report_tally(&outcome->trial);
             if ((tally.unexpected || outcome->trial.bad_input) == pass)
                 continue;
-            bool plain = !outcome->findings.count && !reasons_not_run(arena, report, &outcome->trial, false).count &&
+            bool plain = !major_headlines(arena, outcome).count &&
+                         !reasons_not_run(arena, report, &outcome->trial, false).count &&
                          (!tally.owed || !tally.verdicts[VERDICT_OK]);
             size_t group = !tally.verdicts[VERDICT_OK];
             if (plain && page->depth < DEPTH_ALL_CASES)

@@ -1,6 +1,7 @@
 #include "harness/run/kernel.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "base/shell.h"
 #include "base/table.h"
 #include "harness/run/outputs.h"
@@ -8,6 +9,34 @@
 
 // Filling gigabytes with random numbers takes minutes.
 static const double SETUP_SECONDS = 600;
+
+static strings setup_request(struct arena *arena, const char *folder, const struct test_case *test)
+{
+    strings request = STRINGS(arena, "setup", folder, test->grid, test->block, table_number(arena, test->shared));
+    strings_extend(arena, &request, test->params);
+    return request;
+}
+
+strings kernel_command(struct arena *arena, const char *folder, const struct order *order)
+{
+    strings command = STRINGS(arena, path_of_self(arena), "worker", "--",
+                              shell_join(arena, setup_request(arena, folder, order->test)), order->kernel);
+    strings_extend(arena, &command, order->cubins.count ? order->cubins : STRINGS(arena, order->build->binary));
+    return command;
+}
+
+bool kernel_launch_once(struct arena *arena, strings words, struct error *error)
+{
+    struct driver driver = {0};
+    struct launcher launcher = {0};
+    bool ok = launcher_setup(&launcher, &driver, shell_words(arena, words.at[0]), error);
+    for (size_t i = 2; ok && i < words.count; i++) {
+        strings reply = {0};
+        ok = launcher_run(arena, &launcher, words.at[i], words.at[1], false, &reply, error);
+    }
+    arena_free(&launcher.arena);
+    return ok;
+}
 
 static bool prepare(struct arena *arena, struct kernel_runner *runner, const char *report_folder,
                     const struct order *order, struct error *error)
@@ -21,9 +50,7 @@ static bool prepare(struct arena *arena, struct kernel_runner *runner, const cha
     }
     if (runner->test == test)
         return true;
-    strings request =
-        STRINGS(arena, "setup", report_folder, test->grid, test->block, table_number(arena, test->shared));
-    strings_extend(arena, &request, test->params);
+    strings request = setup_request(arena, report_folder, test);
     strings reply;
     enum worker_answer answer = worker_ask(arena, &runner->worker, request, SETUP_SECONDS, &reply);
     if (answer == WORKER_INTERRUPTED)

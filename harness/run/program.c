@@ -5,7 +5,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "harness/run/cuda_errors.h"
+#include "harness/run/dump.h"
 #include "harness/run/inject/inject.h"
+#include "harness/run/kernel.h"
 #include "harness/run/outputs.h"
 #include "harness/run/scratch.h"
 
@@ -19,6 +21,8 @@
 EMBED(flush_image, "flush.so")
 EMBED(probe_image, "probe.so")
 
+// A dump takes 0.2 s, and ends the program.
+static const double DUMP_SECONDS = 20;
 // How long a program gets to write out its buffers and die.
 static const double FLUSH_SECONDS = 0.25;
 
@@ -93,6 +97,8 @@ static strings environment_for(struct arena *arena, const struct bench *bench, c
             STRINGS(arena, text_format(arena, "CUDA_INJECTION64_PATH=%s", library_path(arena, bench->probe_library)),
                     text_format(arena, INJECT_CUPTI "=%s", bench->cupti),
                     text_format(arena, INJECT_RECORDS "=%s/probe", folder)));
+    if (order->debugger)
+        strings_extend(arena, &changes, dump_environment(arena, folder));
     return changes;
 }
 
@@ -101,8 +107,8 @@ static double quiet_since(double last_write, double end)
     return last_write > 0 ? fmax(0, end - last_write) : (double)NAN;
 }
 
-static bool watch(struct process *process, const struct capture *probe, double limit, struct run *run,
-                  struct error *error)
+static bool watch(struct process *process, const struct capture *probe, double limit, const char *dump_folder,
+                  struct run *run, struct error *error)
 {
     enum process_event event = process_wait(process, process->started + limit);
     double end = clock_now();
@@ -110,6 +116,8 @@ static bool watch(struct process *process, const struct capture *probe, double l
     run->quiet_s =
         quiet_since(fmax(process->captures[PROCESS_OUT].last_write, process->captures[PROCESS_ERR].last_write), end);
     run->kernel_quiet_s = quiet_since(probe->last_write, end);
+    if (event == PROCESS_DEADLINE && dump_folder && dump_trigger(process->arena, dump_folder))
+        process_wait(process, end + DUMP_SECONDS);
     if (event == PROCESS_DEADLINE) {
         process_signal(process, INJECT_FLUSH_SIGNAL);
         process_wait(process, end + FLUSH_SECONDS);
@@ -134,6 +142,16 @@ static bool run_in(struct arena *arena, const struct bench *bench, const struct 
         .input = *test->input ? test->input : NULL,
     };
     strings_extend(arena, &command.arguments, test->args);
+    if (order->kernel) {
+        command.arguments = kernel_command(arena, folder, order);
+        command.program = NULL;
+    }
+    if (order->wrapper.count) {
+        strings wrapped = strings_copy(arena, order->wrapper);
+        strings_extend(arena, &wrapped, command.arguments);
+        command.arguments = wrapped;
+        command.program = NULL;
+    }
     int log_pipe = -1;
     int probe_pipe = -1;
     struct process process;
@@ -149,10 +167,22 @@ static bool run_in(struct arena *arena, const struct bench *bench, const struct 
     }
     const struct capture *log = process_listen(&process, log_pipe);
     const struct capture *probe = process_listen(&process, probe_pipe);
-    if (!watch(&process, probe, order->limit, run, error))
+    if (!watch(&process, probe, order->limit, order->debugger ? folder : NULL, run, error))
         return false;
     cuda_errors_read_log(arena, capture_bytes(log, arena).at, run);
     cuda_errors_read_probe(arena, capture_bytes(probe, arena).at, run);
+    strings records = text_lines(arena, capture_bytes(probe, arena).at); // BLOCKS
+    for (size_t i = 0; i < records.count; i++) {
+        strings words = text_words(arena, records.at[i]);
+        const char *known = words.count == 3 ? strings_value(run->blocks, words.at[1]) : NULL;
+        if (words.count == 3 && text_equal(words.at[0], "block") &&
+            (!known || text_long(known) < text_long(words.at[2])))
+            vec_push(arena, &run->blocks, text_format(arena, "%s=%s", words.at[1], words.at[2]));
+    }
+    const char *said = order->debugger ? dump_read(arena, order->debugger, folder)
+                                       : file_text(arena, path_join(arena, folder, PROGRAM_TOOL_LOG));
+    if (said && !outputs_put(arena, bench->report_folder, text_bytes(said), &run->log, error))
+        return false;
     return outputs_put_streams(arena, bench->report_folder, &process, run, error) &&
            scratch_collect(arena, scratch, bench->report_folder, test, run, error);
 }

@@ -11,6 +11,8 @@ struct bench {
     int probe_library;
 };
 
+#define PROGRAM_TOOL_LOG "tool.log"
+
 // One run to make, of a program or of a kernel.
 struct order {
     const struct test_case *test;
@@ -20,6 +22,10 @@ struct order {
     enum role role;
     double limit;
     bool probe;
+    bool on_gpu;
+    strings wrapper;      // a tool and its options, to run the program under; it writes to ../PROGRAM_TOOL_LOG
+    const char *debugger; // cuda-gdb: at the limit, or at a fault, take a dump of the GPU and have it read
+    strings cubins;       // of a kernel case under a tool: those to launch, one after another
 };
 
 bool bench_open(struct bench *bench, const char *report_folder, const char *cupti, struct error *error);

@@ -8,7 +8,7 @@
 
 #define AT(field) offsetof(struct run, field)
 
-static const char ROLES[] = "check confirm time";
+static const char ROLES[] = "check confirm time dump sanitize counters";
 static const char ENDINGS[] = "running exit signal killed";
 
 static const struct column {
@@ -40,6 +40,11 @@ static const struct column {
     {"note", TEXT, AT(note), NULL},
     {"gpu_ms", NUMBER, AT(gpu_ms), NULL},
     {"kernel_ms", WORDS, AT(kernel_ms), NULL},
+    {"blocks", WORDS, AT(blocks), NULL},
+    {"tool", TEXT, AT(tool), NULL},
+    {"log", TEXT, AT(log), NULL},
+    {"proof", TEXT, AT(proof), NULL},
+    {"counters", WORDS, AT(counters), NULL},
     {"clock_mhz", NUMBER, AT(clock_mhz), NULL},
     {"throttle", TEXT, AT(throttle), NULL},
 };

@@ -6,6 +6,10 @@ enum role {
     ROLE_CHECK,   // a bare run, on which verdicts rest
     ROLE_CONFIRM, // follows a run that the watchdog ended: a longer limit, and the probe to see kernels finish
     ROLE_TIME,    // one sample of GPU time
+    // The rest are aids to explaining, and count towards no verdict.
+    ROLE_DUMP,     // ended by a GPU dump, or by a fault that leaves one
+    ROLE_SANITIZE, // under one tool of compute-sanitizer
+    ROLE_COUNTERS, // under ncu
     ROLE_COUNT,
 };
 
@@ -33,6 +37,11 @@ struct run {
     const char *note;
     double gpu_ms;
     strings kernel_ms; // kernel=ms
+    strings blocks;    // kernel=threads, of its largest block
+    const char *tool;  // of an aid
+    const char *log;   // what that tool or cuda-gdb printed; see outputs.h
+    const char *proof; // why a run that was ended early could never have finished
+    strings counters;  // kernel=figures; see counters.h
     double clock_mhz;
     const char *throttle;
 };

@@ -10,6 +10,7 @@ enum {
     ABI_DOMAIN_RUNTIME = 2,
     ABI_SITE_EXIT = 1,
     ABI_NOT_READY = 600,
+    ABI_BLOCK_X = 6, // in abi_kernel.launch
 };
 
 // The start of CUpti_ActivityKernel4 and of each later version.

@@ -41,12 +41,13 @@ static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 struct total {
     const char *name;
     unsigned long long nanoseconds;
+    unsigned threads;
 };
 
 static void write_total(struct total *total)
 {
     if (total->name)
-        dprintf(records, "kernel %s %llu\n", total->name, total->nanoseconds);
+        dprintf(records, "kernel %s %llu\nblock %s %u\n", total->name, total->nanoseconds, total->name, total->threads);
     *total = (struct total){0};
 }
 
@@ -66,6 +67,9 @@ static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t 
             write_total(&totals[slot]);
         totals[slot].name = kernel->name;
         totals[slot].nanoseconds += kernel->end - kernel->start;
+        unsigned threads =
+            kernel->launch[ABI_BLOCK_X] * kernel->launch[ABI_BLOCK_X + 1] * kernel->launch[ABI_BLOCK_X + 2];
+        totals[slot].threads = threads > totals[slot].threads ? threads : totals[slot].threads;
     }
     for (size_t slot = 0; slot < KERNEL_SLOTS; slot++)
         write_total(&totals[slot]);

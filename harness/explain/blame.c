@@ -1,0 +1,100 @@
+#include "harness/explain/blame.h"
+
+#include "base/path.h"
+#include "gen/flags.h"
+#include "harness/explain/sanitizer.h"
+
+static const char *cure_for(const char *tool)
+{
+    if (text_equal(tool, "racecheck"))
+        return "put __syncthreads() or __syncwarp() between the accesses, or use atomics";
+    if (text_equal(tool, "synccheck"))
+        return "have every thread that a barrier names reach that same barrier";
+    if (text_equal(tool, "initcheck"))
+        return "write the memory before reading it";
+    return "check the index, the pointer and its alignment";
+}
+
+// The sanitizer names a file without its folder; the line table knows the rest.
+static struct sass_place complete(struct lab *lab, size_t variant, struct sass_place place)
+{
+    const struct sass *lines = place.line ? lab_lines(lab, variant) : NULL;
+    for (size_t f = 0; lines && f < lines->functions.count; f++)
+        for (size_t i = 0; i < lines->functions.at[f].instructions.count; i++)
+            if (text_equal(path_name(lines->functions.at[f].instructions.at[i].place.file), path_name(place.file)))
+                return (struct sass_place){lines->functions.at[f].instructions.at[i].place.file, place.line};
+    return (struct sass_place){"", 0};
+}
+
+// The conclusion from the first complaint, or NULL.
+static const char *ask_sanitizer(struct lab *lab, struct finding *finding)
+{
+    struct arena *arena = lab->arena;
+    strings tools = text_words(arena, SANITIZER_TOOLS);
+    const size_t variants[] = {finding->bad, finding->good};
+    const char *conclusion = NULL;
+    size_t clean = 0;
+    size_t asked = 0;
+    for (size_t side = 0; side < COUNT_OF(variants) && variants[side] != NO_VARIANT; side++) {
+        for (size_t t = 0; t < tools.count; t++) {
+            const char *text = lab->sanitize(lab, variants[side], tools.at[t]);
+            struct complaint complaint = sanitizer_parse(arena, text ? text : "");
+            asked++;
+            clean += complaint.state == SANITIZER_CLEAN;
+            if (text)
+                lab->keep(lab, finding, text_format(arena, "%s.%s.txt", side ? "good" : "bad", tools.at[t]), text);
+            if (complaint.state != SANITIZER_COMPLAINS || conclusion)
+                continue;
+            const char *where =
+                lab_place(lab, finding, complaint.function, complete(lab, variants[side], complaint.place));
+            lab_tell(lab, finding,
+                     text_format(arena, "%s reports %s in %s%s%s", tools.at[t], complaint.what,
+                                 lab->trial->entrants[variants[side]].variant->name, *where ? " at " : "", where));
+            conclusion =
+                text_format(arena, "your code, by %s's report; the usual cure: %s", tools.at[t], cure_for(tools.at[t]));
+        }
+    }
+    if (!conclusion)
+        lab_tell(
+            lab, finding,
+            clean ? text_format(arena,
+                                "compute-sanitizer is clean in %zu of %zu runs%s, which does not convict the compiler",
+                                clean, asked, clean < asked ? " and gave no answer in the rest" : "")
+                  : "compute-sanitizer gave no evidence");
+    return conclusion;
+}
+
+static bool differ_in(struct lab *lab, const struct finding *finding, const char *option)
+{
+    if (finding->good == NO_VARIANT)
+        return false;
+    const char *good = flags_value(lab->arena, lab->trial->entrants[finding->good].variant->flags, option);
+    const char *bad = flags_value(lab->arena, lab->trial->entrants[finding->bad].variant->flags, option);
+    return good && bad ? !text_equal(good, bad) : good != bad;
+}
+
+static const char *judge_by_flags(struct lab *lab, const struct finding *finding)
+{
+    bool arithmetic = false;
+    strings options = text_words(lab->arena, "use_fast_math ftz prec-div prec-sqrt fmad");
+    for (size_t i = 0; i < options.count; i++)
+        arithmetic |= differ_in(lab, finding, options.at[i]);
+    if (arithmetic && (finding->verdict == VERDICT_WRONG || finding->verdict == VERDICT_DIFFERS))
+        return "expected from this flag, which changes floating-point results; leave it off, or write the sensitive "
+               "step "
+               "with precise intrinsics or in double";
+    const char *hint =
+        strstr(finding->between, "NDEBUG")   ? " (look for work that is done inside assert())"
+        : text_equal(finding->stage, "host") ? " (try -Xcompiler -fsanitize=undefined and -fno-strict-aliasing)"
+        : finding->verdict == VERDICT_CRASH  ? " (the crash is on the host: try -Xcompiler -Wall,-fsanitize=undefined)"
+                                             : "";
+    return text_format(lab->arena, "undetermined; worth reporting if the code is free of undefined behaviour%s", hint);
+}
+
+void blame_conclude(struct lab *lab, struct finding *finding)
+{
+    const char *by_sanitizer = lab->trial->entrants[finding->bad].code.needs_gpu ? ask_sanitizer(lab, finding) : NULL;
+    // A cause that the machine code suggests is nearer to the failure than a report from somewhere in the program.
+    if (!*finding->cause)
+        finding->cause = by_sanitizer ? by_sanitizer : judge_by_flags(lab, finding);
+}

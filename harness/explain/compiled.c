@@ -1,0 +1,221 @@
+#include "harness/explain/compiled.h"
+
+#include "harness/code/demangle.h"
+#include "harness/code/sass/changes.h"
+#include "harness/code/sass/diff.h"
+#include "harness/code/sass/endless.h"
+
+#define POLLING                                                                                                \
+    "likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a " \
+    "volatile read, or a barrier"
+
+enum { MOST_CHANGES = 3 };
+
+static sass_change_list changes_between(struct lab *lab, size_t good, size_t bad)
+{
+    const struct sass *before = lab_lines(lab, good);
+    const struct sass *after = before ? lab_lines(lab, bad) : NULL;
+    sass_change_list all = after ? sass_changes(lab->arena, before, after) : (sass_change_list){0};
+    const char *only = lab->trial->entrants[bad].kernel;
+    size_t kept = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (!only || text_equal(only, all.at[i].kernel))
+            all.at[kept++] = all.at[i];
+    all.count = kept;
+    return all;
+}
+
+static void tell_change(struct lab *lab, struct finding *finding, const struct sass_change *change)
+{
+    bool told = finding->line == change->place.line && text_equal(finding->file, change->place.file);
+    const char *where = lab_place(lab, finding, change->kernel, change->place);
+    lab_tell(lab, finding,
+             told ? change->summary
+                  : text_format(lab->arena, "%s, in %s() at %s", change->summary,
+                                demangle_short(lab->arena, change->kernel), where));
+    if (!*finding->cause && (change->kind == SASS_HOISTED_LOAD || change->kind == SASS_REMOVED_WAIT))
+        finding->cause = POLLING;
+}
+
+static void keep_diff(struct lab *lab, struct finding *finding)
+{
+    const struct entrant *good = &lab->trial->entrants[finding->good];
+    const struct entrant *bad = &lab->trial->entrants[finding->bad];
+    const struct sass *before = lab_lines(lab, finding->good);
+    const struct sass *after = before ? lab_lines(lab, finding->bad) : NULL;
+    const char *diff =
+        after ? sass_diff(lab->arena, before, after, bad->kernel, good->variant->name, bad->variant->name) : "";
+    if (*diff)
+        lab->keep(lab, finding, "sass.diff", diff);
+}
+
+void compiled_explain_pair(struct lab *lab, struct finding *finding)
+{
+    if (finding->good == NO_VARIANT)
+        return;
+    sass_change_list changes = changes_between(lab, finding->good, finding->bad);
+    size_t told = 0;
+    for (size_t i = 0; i < changes.count && told < MOST_CHANGES; i++) {
+        const struct sass_change *change = &changes.at[i];
+        // A split access can only slow a kernel. Where the place is known already, a change elsewhere is beside the
+        // point.
+        bool relevant =
+            (change->kind != SASS_SPLIT_ACCESS || !verdict_fails(finding->verdict)) &&
+            (told || !*finding->kernel || text_equal(finding->kernel, demangle_short(lab->arena, change->kernel)));
+        if (relevant)
+            tell_change(lab, finding, change);
+        told += relevant;
+    }
+    keep_diff(lab, finding);
+}
+
+static bool has_endless_loop(const struct entrant *entrant, const struct entrant *first)
+{
+    (void)first;
+    return entrant->kernel ? strings_have(entrant->code.endless, entrant->kernel) : entrant->code.endless.count > 0;
+}
+
+// The widest access in a text like "32x2 64x1", which lists them narrowest first.
+static long widest(const char *widths)
+{
+    const char *last = widths ? strrchr(widths, ' ') : NULL;
+    return widths ? text_long(last ? last : widths) : 0;
+}
+
+static bool any_narrower(const struct entrant *entrant, strings own, strings others)
+{
+    enum { NARROWEST_VECTOR = 64 };
+    for (size_t k = 0; k < entrant->code.kernels.count; k++) {
+        const char *name = entrant->code.kernels.at[k].name;
+        long before = widest(strings_value(others, name));
+        long after = widest(strings_value(own, name));
+        if (before >= NARROWEST_VECTOR && after && after < before &&
+            (!entrant->kernel || text_equal(entrant->kernel, name)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_narrower(const struct entrant *entrant, const struct entrant *first)
+{
+    return any_narrower(entrant, entrant->code.loads, first->code.loads) ||
+           any_narrower(entrant, entrant->code.stores, first->code.stores);
+}
+
+// False if no variant has the trait. `first` is the first variant that was disassembled.
+static bool locate_trait(struct lab *lab, struct finding *finding,
+                         bool (*has)(const struct entrant *, const struct entrant *first))
+{
+    const struct trial *trial = lab->trial;
+    size_t count = trial->test->variants.count;
+    enum side *sides = ARENA_NEW(lab->arena, enum side, count);
+    bool *good = ARENA_NEW(lab->arena, bool, count);
+    const struct entrant *first = NULL;
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct entrant *entrant = &trial->entrants[i];
+        if (!entrant->code.disassembled)
+            continue;
+        first = first ? first : entrant;
+        sides[i] = has(entrant, first) ? SIDE_IN : SIDE_OUT;
+        good[i] = sides[i] == SIDE_OUT;
+        any |= sides[i] == SIDE_IN;
+    }
+    if (any)
+        finding_locate(lab->arena, finding, trial, sides, good);
+    return any;
+}
+
+// A loop that the variants which have it are seen to get past is no finding.
+static bool may_be_stuck(const struct trial *trial, bool *hangs)
+{
+    bool unknown = false;
+    bool passes = false;
+    for (size_t i = 0; i < trial->test->variants.count; i++) {
+        const struct entrant *entrant = &trial->entrants[i];
+        if (!has_endless_loop(entrant, NULL))
+            continue;
+        enum verdict verdict = trial_verdict(trial, i);
+        *hangs |= entrant->program && entrant->program->counted && entrant->program->failure <= VERDICT_TIMEOUT;
+        unknown |= verdict == VERDICT_NOT_RUN;
+        passes |= verdict != VERDICT_NOT_RUN;
+    }
+    return *hangs || (unknown && !passes);
+}
+
+static void find_endless_loop(struct lab *lab, finding_list *findings)
+{
+    struct finding finding = finding_new("endless_loop");
+    if (!may_be_stuck(lab->trial, &finding.minor) || !locate_trait(lab, &finding, has_endless_loop))
+        return;
+    const struct entrant *bad = &lab->trial->entrants[finding.bad];
+    const struct sass *sass = lab_lines(lab, finding.bad);
+    sass = sass ? sass : lab->machine_code(lab, bad);
+    sass_loops loops = sass ? sass_endless_loops(lab->arena, sass) : (sass_loops){0};
+    for (const struct sass_loop *loop = loops.at; loop < loops.at + loops.count && finding.story.count < MOST_CHANGES;
+         loop++) {
+        if (bad->kernel && !strings_have(loop->kernels, bad->kernel))
+            continue;
+        const char *kernel = bad->kernel ? bad->kernel : loop->kernels.at[0];
+        const char *where = lab_place(lab, &finding, kernel, loop->place);
+        lab_tell(lab, &finding,
+                 text_format(lab->arena, "%s() can reach a loop %s%s%s", demangle_short(lab->arena, kernel),
+                             loop->no_exit ? "that has no exit" : "whose exit cannot change", *where ? " at " : "",
+                             where));
+    }
+    compiled_explain_pair(lab, &finding);
+    vec_push(lab->arena, findings, finding);
+}
+
+static void find_split_access(struct lab *lab, finding_list *findings)
+{
+    struct finding finding = finding_new("split_access");
+    if (!locate_trait(lab, &finding, is_narrower) || finding.good == NO_VARIANT)
+        return;
+    sass_change_list changes = changes_between(lab, finding.good, finding.bad);
+    for (size_t i = 0; i < changes.count && finding.story.count < MOST_CHANGES; i++)
+        if (changes.at[i].kind == SASS_SPLIT_ACCESS)
+            tell_change(lab, &finding, &changes.at[i]);
+    if (!finding.story.count)
+        return;
+    const struct program *bad = lab->trial->entrants[finding.bad].program;
+    finding.minor = bad && bad->debug;
+    keep_diff(lab, &finding);
+    vec_push(lab->arena, findings, finding);
+}
+
+// With no run to go by, the first optimised variant is held against the first -G one.
+static void find_lost_waits(struct lab *lab, finding_list *findings)
+{
+    const struct trial *trial = lab->trial;
+    size_t pair[2] = {NO_VARIANT, NO_VARIANT};
+    for (size_t i = trial->programs.count; i-- > 0;) {
+        if (trial->programs.at[i]->counted)
+            return;
+        if (trial_entrant(trial, trial->programs.at[i])->code.disassembled)
+            pair[trial->programs.at[i]->debug] = trial->programs.at[i]->variant;
+    }
+    sass_change_list changes = pair[0] == NO_VARIANT ? (sass_change_list){0} : changes_between(lab, pair[1], pair[0]);
+    for (const struct sass_change *change = changes.at;
+         change < changes.at + changes.count && change < changes.at + MOST_CHANGES; change++) {
+        if (change->kind == SASS_SPLIT_ACCESS)
+            continue;
+        struct finding finding = finding_new(sass_change_name(change->kind));
+        finding.good = pair[1];
+        finding.bad = pair[0];
+        finding.between = finding_flags_between(lab->arena, trial->entrants[finding.good].variant,
+                                                trial->entrants[finding.bad].variant);
+        tell_change(lab, &finding, change);
+        for (size_t i = 0; i < findings->count; i++)
+            finding.minor |= findings->at[i].line == finding.line && text_equal(findings->at[i].kind, "endless_loop");
+        keep_diff(lab, &finding);
+        vec_push(lab->arena, findings, finding);
+    }
+}
+
+void compiled_find(struct lab *lab, finding_list *findings)
+{
+    find_endless_loop(lab, findings);
+    find_lost_waits(lab, findings);
+    find_split_access(lab, findings);
+}

@@ -1,0 +1,31 @@
+// What explaining may ask for: more builds and runs of one case. drive/ carries the requests out, and remembers the
+// answers, so asking twice costs nothing. A request that cannot be met gives "no evidence".
+#pragma once
+#include "harness/code/sass/listing.h"
+#include "harness/explain/finding.h"
+
+struct lab {
+    struct arena *arena;
+    const struct trial *trial;
+    int gpu; // 0 if there is none
+
+    // Makes the runs and samples that the programs' least_runs and least_samples ask for, and judges again.
+    void (*insist)(struct lab *lab);
+    // A build of a variant with line information and the same instructions; NULL if there is none.
+    const struct entrant *(*twin)(struct lab *lab, size_t variant);
+    // Builds, runs and judges a variant like the given one but for its flags.
+    enum verdict (*try_flags)(struct lab *lab, size_t like, strings flags, const char *purpose);
+    const struct sass *(*machine_code)(struct lab *lab, const struct entrant *entrant);
+    // What cuda-gdb says of a variant that hangs or faults; NULL if no dump could be had.
+    const char *(*dump)(struct lab *lab, size_t variant);
+    // What one tool of compute-sanitizer says of a variant; NULL if it could not be run.
+    const char *(*sanitize)(struct lab *lab, size_t variant, const char *tool);
+    // Keeps a text beside the report, and names it in the finding.
+    void (*keep)(struct lab *lab, struct finding *finding, const char *name, const char *text);
+};
+
+// The machine code of a variant's twin, or NULL.
+const struct sass *lab_lines(struct lab *lab, size_t variant);
+// Gives a finding its place unless it has one, and returns "file:line    the line's text"; "" for an unknown place.
+const char *lab_place(struct lab *lab, struct finding *finding, const char *mangled_kernel, struct sass_place place);
+void lab_tell(struct lab *lab, struct finding *finding, const char *sentence);

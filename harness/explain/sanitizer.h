@@ -1,0 +1,16 @@
+// What compute-sanitizer says.
+#pragma once
+#include "harness/code/sass/listing.h"
+
+#define SANITIZER_TOOLS "memcheck racecheck synccheck initcheck"
+
+struct complaint {
+    enum { SANITIZER_NO_EVIDENCE, SANITIZER_CLEAN, SANITIZER_COMPLAINS } state;
+    const char *what; // its first report, like "Invalid __global__ write of size 4 bytes"
+    const char *function;
+    struct sass_place place; // the file is named without its folder
+};
+
+// With its options, to put before a program. It writes to `log`.
+strings sanitizer_command(struct arena *arena, const char *sanitizer, const char *tool, const char *log);
+struct complaint sanitizer_parse(struct arena *arena, const char *text);

@@ -1,0 +1,9 @@
+// Findings about time: `slow`, and the `fastest` variant that passed.
+#pragma once
+#include "harness/explain/lab.h"
+
+// A variant is clearly slower only beyond noise and both of these.
+#define SPEED_CLEAR_RATIO 1.25
+#define SPEED_CLEAR_MS 0.01
+
+void speed_find(struct lab *lab, finding_list *findings);

@@ -1,0 +1,217 @@
+#include "harness/explain/stage.h"
+
+#include "base/hash.h"
+#include "base/shell.h"
+#include "gen/arch.h"
+#include "gen/build/cubin_identity.h"
+#include "gen/flags.h"
+
+// They leave the host's code as it is, even where its object changes because it carries the device's.
+static const char DEVICE_OPTIONS[] =
+    "G dopt Ofc lineinfo Xptxas Xcicc Xnvlink maxrregcount use_fast_math ftz prec-div prec-sqrt "
+    "fmad extra-device-vectorization restrict arch code gencode rdc";
+// nvcc gives these to cicc and to ptxas.
+static const char TWO_STAGE_OPTIONS[] = "G maxrregcount fmad";
+
+static bool same_files(strings a, strings b)
+{
+    struct arena arena = {0};
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++) {
+        const char *hashes[2];
+        for (size_t side = 0; side < 2; side++) {
+            const char *path = (side ? b : a).at[i];
+            hashes[side] = cubin_identity(&arena, path);
+            hashes[side] = hashes[side] ? hashes[side] : hash_of_file(&arena, path);
+        }
+        same = hashes[0] && hashes[1] && text_equal(hashes[0], hashes[1]);
+    }
+    arena_free(&arena);
+    return same;
+}
+
+static flag_list only_in(struct arena *arena, strings these, strings those)
+{
+    flag_list own = flags_parse(arena, these);
+    flag_list others = flags_parse(arena, those);
+    flag_list only = {0};
+    for (size_t i = 0; i < own.count; i++) {
+        bool shared = false;
+        for (size_t o = 0; o < others.count; o++)
+            shared |= strings_equal(own.at[i].words, others.at[o].words);
+        if (!shared)
+            vec_push(arena, &only, own.at[i]);
+    }
+    return only;
+}
+
+static size_t count_among(flag_list flags, const char *names)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < flags.count; i++)
+        count += text_among(flags.at[i].name, names);
+    return count;
+}
+
+// What ptxas gets of these options, spelt so that ptxas alone gets it.
+static strings for_ptxas(struct arena *arena, flag_list flags)
+{
+    strings words = {0};
+    for (const struct flag *flag = flags.at; flag < flags.at + flags.count; flag++) {
+        const char *option = text_equal(flag->name, "Xptxas") ? flag->value
+                             : text_equal(flag->name, "G")    ? "-O0"
+                             : text_among(flag->name, TWO_STAGE_OPTIONS)
+                                 ? text_format(arena, "--%s=%s", flag->name, flag->value)
+                                 : NULL;
+        if (option)
+            strings_extend(arena, &words, STRINGS(arena, "-Xptxas", option));
+    }
+    return words;
+}
+
+static strings with(struct arena *arena, strings flags, strings more)
+{
+    strings all = flags_drop(arena, flags, more);
+    strings_extend(arena, &all, more);
+    return all;
+}
+
+static void conclude(struct lab *lab, struct finding *finding, const char *stage, const char *sentence)
+{
+    finding->stage = stage;
+    lab_tell(lab, finding, sentence);
+}
+
+// The PTX of one variant through ptxas as the other calls it. The failure goes with the stage that causes it.
+static void cross(struct lab *lab, struct finding *finding, flag_list only_good, flag_list only_bad)
+{
+    struct arena *arena = lab->arena;
+    bool bad_ptx = !count_among(only_bad, TWO_STAGE_OPTIONS);
+    if ((!bad_ptx && count_among(only_good, TWO_STAGE_OPTIONS)) || !verdict_fails(finding->verdict))
+        return;
+    size_t base = bad_ptx ? finding->bad : finding->good;
+    strings flags =
+        flags_drop(arena, lab->trial->entrants[base].variant->flags, for_ptxas(arena, bad_ptx ? only_bad : only_good));
+    flags = with(arena, flags, for_ptxas(arena, bad_ptx ? only_good : only_bad));
+    const char *experiment = text_format(arena, "the %s variant's PTX, with the %s one's options for ptxas",
+                                         bad_ptx ? "bad" : "good", bad_ptx ? "good" : "bad");
+    enum verdict verdict = lab->try_flags(lab, base, flags, experiment);
+    if (verdict != finding->verdict && verdict != VERDICT_OK)
+        return;
+    bool cicc = (verdict == finding->verdict) == bad_ptx;
+    conclude(lab, finding, cicc ? "cicc" : "ptxas",
+             text_format(arena, "%s: %s, %s", cicc ? "first seen in the PTX (cicc)" : "first seen in the SASS (ptxas)",
+                         experiment, verdict == VERDICT_OK ? "passes" : "fails too"));
+}
+
+static void cross_jit(struct lab *lab, struct finding *finding)
+{
+    struct arena *arena = lab->arena;
+    strings flags = lab->trial->entrants[finding->bad].variant->flags;
+    strings targets = arch_targets(arena, flags);
+    const char *ptx = NULL;
+    for (size_t i = 0; i < targets.count; i++)
+        if (arch_target_fit(targets.at[i], lab->gpu) == FIT_JIT &&
+            (!ptx || arch_number(targets.at[i]) > arch_number(ptx)))
+            ptx = targets.at[i];
+    if (!ptx || !verdict_fails(finding->verdict))
+        return;
+    const char *experiment = "the same PTX, compiled by ptxas instead of the driver";
+    enum verdict verdict = lab->try_flags(
+        lab, finding->bad,
+        with(arena, flags, STRINGS(arena, text_format(arena, "-gencode=arch=%s,code=sm_%d", ptx, lab->gpu))),
+        experiment);
+    if (verdict == VERDICT_OK)
+        conclude(lab, finding, "jit", text_format(arena, "first seen in the driver's JIT: %s, passes", experiment));
+    else if (verdict == finding->verdict)
+        conclude(lab, finding, "cicc",
+                 text_format(arena, "first seen in the PTX for %s (cicc): %s, fails too", ptx, experiment));
+}
+
+void stage_find(struct lab *lab, struct finding *finding)
+{
+    struct arena *arena = lab->arena;
+    const struct entrant *good = &lab->trial->entrants[finding->good];
+    const struct entrant *bad = &lab->trial->entrants[finding->bad];
+    flag_list only_good = only_in(arena, good->variant->flags, bad->variant->flags);
+    flag_list only_bad = only_in(arena, bad->variant->flags, good->variant->flags);
+    bool same_toolkit = text_equal(good->variant->nvcc, bad->variant->nvcc);
+    bool same_ptx = same_files(good->build.ptx, bad->build.ptx);
+    bool same_cubins = same_files(good->build.cubins, bad->build.cubins);
+    bool same_host = same_files(good->build.objects, bad->build.objects) ||
+                     (same_toolkit && count_among(only_good, DEVICE_OPTIONS) + count_among(only_bad, DEVICE_OPTIONS) ==
+                                          only_good.count + only_bad.count);
+    if (!strings_equal(good->variant->environment, bad->variant->environment) && good->jit == bad->jit)
+        return;
+    if (bad->jit && !good->jit && same_host)
+        cross_jit(lab, finding);
+    else if (good->jit != bad->jit)
+        return;
+    else if (same_cubins && (same_ptx || !bad->jit) && !same_host)
+        conclude(lab, finding, "host",
+                 bad->code.kernels.count ? "the device code is the same: the host's code differs"
+                                         : "the host's code differs");
+    else if (!same_host)
+        lab_tell(lab, finding, "both the host's and the device's code differ, so no one stage is named");
+    else if (same_ptx && (bad->jit || !same_cubins))
+        conclude(lab, finding, bad->jit ? "jit" : "ptxas",
+                 bad->jit ? "the PTX is the same: the driver's JIT got other options"
+                          : "the PTX is the same: first seen in the SASS (ptxas)");
+    else if (flags_relocatable(arena, good->variant->flags) != flags_relocatable(arena, bad->variant->flags))
+        lab_tell(lab, finding,
+                 "relocatable code changes cicc, ptxas and the device link together, so no one stage is named");
+    else if (for_ptxas(arena, only_good).count || for_ptxas(arena, only_bad).count)
+        cross(lab, finding, only_good, only_bad);
+    else if (!same_ptx && same_toolkit && !count_among(only_bad, "arch code gencode") &&
+             !count_among(only_good, "arch code gencode"))
+        conclude(lab, finding, "cicc", "ptxas gets the same options: first seen in the PTX (cicc)");
+}
+
+struct part {
+    const char *name;
+    strings flags;
+};
+
+void stage_split_flags(struct lab *lab, struct finding *finding)
+{
+    struct arena *arena = lab->arena;
+    strings good = lab->trial->entrants[finding->good].variant->flags;
+    flag_list added = only_in(arena, lab->trial->entrants[finding->bad].variant->flags, good);
+    VEC(struct part) parts = {0};
+    for (const struct flag *flag = added.at; flag < added.at + added.count; flag++) {
+        if (!text_equal(flag->name, "use_fast_math")) {
+            vec_push(arena, &parts, (struct part){shell_join(arena, flag->words), flag->words});
+            continue;
+        }
+        // FMA is on by default, so it is a part of fast math only against a variant that turns it off.
+        const char *fmad = flags_value(arena, good, "fmad");
+        bool unfused = fmad && text_equal(fmad, "false");
+        strings options = text_words(arena, unfused ? "-ftz=true -prec-div=false -prec-sqrt=false -fmad=true"
+                                                    : "-ftz=true -prec-div=false -prec-sqrt=false");
+        for (size_t i = 0; i < options.count; i++)
+            vec_push(arena, &parts, (struct part){options.at[i], STRINGS(arena, options.at[i])});
+        vec_push(arena, &parts,
+                 (struct part){"the fast intrinsics (__powf and the like)",
+                               STRINGS(arena, "-use_fast_math", "-ftz=false", "-prec-div=true", "-prec-sqrt=true",
+                                       unfused ? "-fmad=false" : NULL)});
+    }
+    if (parts.count < 2)
+        return;
+    strings guilty = {0};
+    size_t innocent = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        enum verdict verdict = lab->try_flags(lab, finding->bad, with(arena, good, parts.at[i].flags),
+                                              text_format(arena, "%s alone", parts.at[i].name));
+        innocent += verdict == VERDICT_OK;
+        if (verdict == finding->verdict)
+            vec_push(arena, &guilty, parts.at[i].name);
+    }
+    if (guilty.count)
+        lab_tell(lab, finding,
+                 text_format(arena, "of %zu parts tried alone, it fails with %s", parts.count,
+                             strings_join(arena, guilty, ", and with ")));
+    else if (innocent == parts.count)
+        lab_tell(
+            lab, finding,
+            text_format(arena, "it passes with each of %zu parts alone, so it takes several together", parts.count));
+}

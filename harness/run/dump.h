@@ -1,0 +1,31 @@
+// Dumps of the GPU's state, which say where a kernel is stuck or has faulted.
+#pragma once
+#include "base/text.h"
+
+// Threads that stand at one instruction.
+struct dump_group {
+    unsigned long offset; // from the dump's symbol
+    long threads;
+};
+
+struct dump {
+    enum { DUMP_NO_EVIDENCE, DUMP_IDLE, DUMP_RUNNING, DUMP_FAULT } state;
+    const char *kernel; // as cuda-gdb names it
+    const char *block;  // like (0,0,0)
+    const char *thread;
+    const char *symbol; // mangled: the function in which that thread stands, or has faulted
+    unsigned long offset;
+    bool branches_to_itself; // unconditionally
+    const char *exception;
+    const char *file; // "" unless the build has line information
+    long line;
+    VEC(struct dump_group) groups; // of every thread of the kernel
+};
+
+// For a program whose dump is to land in `folder`.
+strings dump_environment(struct arena *arena, const char *folder);
+// False if the program has no CUDA context to dump. A dump ends the program.
+bool dump_trigger(struct arena *arena, const char *folder);
+// What cuda-gdb says of the dump in `folder`, or NULL if there is none.
+const char *dump_read(struct arena *arena, const char *debugger, const char *folder);
+struct dump dump_parse(struct arena *arena, const char *text);
