@@ -34,6 +34,22 @@ static bool find_files(struct arena *arena, const char *folder, strings paths, s
     return true;
 }
 
+// A pipe would be empty after the first run, and each later one would seem to differ.
+static bool check_rereadable(const char *path, struct error *error)
+{
+    return file_is_regular(path) || text_equal(path, "/dev/null") ||
+           error_input(error, "%s is no plain file, and every run must read it anew; save the input in a file", path);
+}
+
+static bool find_input(struct arena *arena, const char *folder, const char **path, struct error *error)
+{
+    if (!find_file(arena, folder, path, error) || !check_rereadable(*path, error))
+        return false;
+    // /dev/stdin names another file in each process.
+    *path = path_real(arena, *path);
+    return true;
+}
+
 static bool check_sources(strings sources, struct error *error)
 {
     for (size_t i = 0; i < sources.count; i++) {
@@ -51,7 +67,7 @@ static bool read_data(struct arena *arena, const char *folder, strings *data, st
     strings pairs = {0};
     for (size_t i = 0; i < data->count; i++) {
         const char *path = data->at[i];
-        if (!find_file(arena, folder, &path, error))
+        if (!find_file(arena, folder, &path, error) || (!file_is_folder(path) && !check_rereadable(path, error)))
             return false;
         const char *name = path_stays_inside(data->at[i]) ? path_join(arena, "", data->at[i]) : path_name(path);
         if (text_among(name, ". .."))
@@ -120,7 +136,7 @@ static bool set_text(struct arena *arena, const char *column, const char *folder
                 !text_among(*text, ". ..")) ||
                error_input(error, "a name is one short line of text with no /; choose another");
     if (text_equal(column, "stdin"))
-        return find_file(arena, folder, text, error);
+        return find_input(arena, folder, text, error);
     if (text_among(column, "expect ignore"))
         return pattern_check(*text, error);
     if (text_among(column, "grid block"))

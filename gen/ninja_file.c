@@ -175,8 +175,22 @@ static bool write_file(struct writer *writer, struct error *error)
     return file_update(path_join(arena, writer->plan->folder, "build.ninja"), buffer_bytes(&out), error);
 }
 
+// Each run copies its data into the report's folder, so data that held that folder would be copied without end.
+static bool check_data(struct arena *arena, const struct plan *plan, struct error *error)
+{
+    const char *report = text_format(arena, "%s/", plan->folder);
+    for (const struct test_case *test = plan->cases.at; test < plan->cases.at + plan->cases.count; test++)
+        for (size_t i = 1; i < test->data.count; i += 2)
+            if (text_starts(report, text_format(arena, "%s/", path_real(arena, test->data.at[i]))))
+                return error_input(error, "%s: data: %s holds the report; name its files, or move the report with -o",
+                                   test->place, test->data.at[i]);
+    return true;
+}
+
 bool ninja_file_write(struct arena *arena, const struct plan *plan, struct error *error)
 {
+    if (!check_data(arena, plan, error))
+        return false;
     struct writer writer = {arena, plan, .identities.arena = arena, .written.arena = arena, .records.arena = arena};
     for (size_t i = 0; i < COUNT_OF(writer.edges); i++)
         writer.edges[i].arena = arena;

@@ -57,7 +57,12 @@ static bool keep_file(struct arena *arena, const char *path, const char *report_
 
 static bool is_output(struct arena *arena, const char *output, const char *file)
 {
-    return fnmatch(path_join(arena, "", output), file, FNM_PATHNAME | FNM_LEADING_DIR) == 0 || text_equal(output, file);
+    // The program lies in the folder too, and is another in each variant.
+    if (text_equal(file, path_name(SCRATCH_PROGRAM)))
+        return false;
+    const char *pattern = path_join(arena, "", output);
+    return text_equal(pattern, ".") || text_equal(pattern, file) ||
+           fnmatch(pattern, file, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
 }
 
 static bool is_input(const struct test_case *test, const char *file)
