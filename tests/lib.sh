@@ -98,3 +98,31 @@ eventually() {
         sleep 0.05
     done
 }
+
+# in_background ARGUMENT...: as run, but it only starts the tool, as the process $STARTED.
+in_background() {
+    # Without job control, a command in the background would ignore SIGINT.
+    set -m
+    "$FLAGMATRIX" run -m matrix.csv -o "$REPORT" "$@" </dev/null &
+    STARTED=$!
+    set +m
+    trap 'kill -KILL $(jobs -p) 2>/dev/null || true' EXIT
+}
+
+# ends_with STATUS [PROCESS]
+ends_with() {
+    local status=0
+    wait "${2:-$STARTED}" || status=$?
+    equal "$status" "$1" 'the exit status'
+}
+
+# recorded MODE LEAST: whether programs/misbehave.c has that many lines in $RECORD.
+recorded() { [[ -f $RECORD && $(grep -c "^$1 " "$RECORD") -ge $2 ]]; }
+
+# Whether every process in $RECORD has ended.
+all_ended() {
+    local pid
+    while read -r _ pid; do
+        ! grep -qs '^State:\s*[^Z[:space:]]' "/proc/$pid/status" || return 1
+    done <"$RECORD"
+}

@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# What is built, on a machine with no GPU. Above all: a variant's code is what its plain command builds.
+
+toolkit() { realpath "$(dirname "$(realpath "$(command -v "${NVCC:-nvcc}")")")/.."; }
+
+# code_of BINARY: the machine code of every cubin in it, its PTX, and the host's.
+code_of() {
+    cuobjdump -sass -res-usage "$1"
+    # A kernel case is a bare cubin.
+    ! readelf -h "$1" | grep -q 'NVIDIA CUDA' || return 0
+    cuobjdump -ptx "$1"
+    objcopy -O binary -j .text "$1" text.bin
+    cksum <text.bin
+}
+
+faithful() {
+    local variant command
+    command -v cuobjdump >/dev/null || skip 'no cuobjdump'
+    equal "$(cells results.csv note | sort -u)" '' 'the note on falling back'
+    for variant in $(cells results.csv axis_v); do
+        equal "$(result "$variant" verdict)" not_run "the verdict of $variant"
+        command=$(result "$variant" command)
+        mkdir "$variant"
+        (cd "$variant" && sh -c "$command")
+        code_of "$(result "$variant" binary)" >"$variant/shared.txt"
+        code_of "$variant/a.out" >"$variant/plain.txt"
+        grep -q 'Function : ' "$variant/plain.txt" || fail "$variant has no machine code"
+        diff "$variant/shared.txt" "$variant/plain.txt" || fail "$variant is not what its command builds"
+        cksum <"$variant/plain.txt" >>sums
+    done
+    equal "$(sort -u sums | wc -l)" "$(rows results.csv)" 'the number of different programs'
+}
+
+test_faithful_across_levels_and_caps() {
+    matrix plain host=-O3 'ptxas=-Xptxas -O1' 'all=-O3 -Xptxas -O0 -maxrregcount=32 -use_fast_math'
+    run 3 "$PROGRAMS"/pair/*.cu --arch sm_80
+    faithful
+}
+
+test_faithful_under_debug_rdc_and_several_archs() {
+    matrix debug=-G rdc=-rdc=true 'capped=-rdc=true -maxrregcount=32' \
+        'archs=-gencode arch=compute_80,code=sm_80 -gencode arch=compute_86,code=[sm_86,compute_86]'
+    run 3 "$PROGRAMS"/pair/*.cu --arch sm_80
+    faithful
+}
+
+test_faithful_in_a_kernel_case() {
+    matrix plain debug=-G 'ptxas=-Xptxas -O0' 'rdc=-rdc=true -maxrregcount=32'
+    run 3 "$PROGRAMS/pair/main.cu" --arch sm_80 --kernel hungry --grid 1 --block 32 --params 'out:f32[4096] i32=32'
+    faithful
+}
+
+test_no_gpu_still_reports_the_kernels_either_way() {
+    matrix plain roomy=-maxrregcount=200
+    run 3 "$PROGRAMS/two_kernels.cu"
+    said '[Nn]o GPU'
+    verdict plain not_run 'no GPU'
+    equal "$(result plain checked)$(result plain wall_ms)" ''
+    equal "$(rows runs.csv)" 0
+    equal "$(cells kernels.csv kernel variant=baseline | sort | xargs)" 'fill reverse'
+    equal "$(cells kernels.csv shared_bytes kernel=reverse | xargs)" '256 256'
+    matches "$(cells kernels.csv registers kernel=fill variant=baseline)" '^[1-9][0-9]?$'
+    matches "$(cells environment.csv key | xargs)" 'toolkit.*[Gg][Pp][Uu]'
+    REPORT=plain run 3 "$PROGRAMS/two_kernels.cu" --plain-nvcc
+    diff "$REPORT/kernels.csv" plain/kernels.csv
+}
+
+test_two_sources_with_one_stem_fall_back_to_plain_nvcc() {
+    mkdir a b
+    printf '#include <stdio.h>\nint other();\nint main() { printf("%%d\\n", other()); }\n' >a/part.cu
+    echo 'int other() { return 7; }' >b/part.cu
+    matrix only
+    run 0 a/part.cu b/part.cu
+    equal "$(printed baseline)" 7
+    matches "$(result only note)" 'plain nvcc'
+}
+
+test_link_time_optimisation_falls_back_to_plain_nvcc() {
+    local value values=('both=-rdc=true -gencode arch=compute_80,code=[sm_80,lto_80]')
+    # The nvlink of some toolkits cannot load the library that -dlto needs.
+    if "${NVCC:-nvcc}" -arch=sm_80 -rdc=true -dlto "$PROGRAMS/two_kernels.cu"; then values+=('lto=-rdc=true -dlto'); fi
+    matrix "${values[@]}"
+    run 3 "$PROGRAMS/two_kernels.cu" --arch sm_80
+    for value in "${values[@]%%=*}"; do
+        verdict "$value" not_run 'no GPU'
+        matches "$(result "$value" note)" 'plain nvcc'
+    done
+    equal "$(cells kernels.csv kernel variant=baseline | sort | xargs)" 'fill reverse'
+}
+
+test_own_declarations_match_the_toolkits_headers() {
+    local folder includes=() newest
+    for folder in "$(toolkit)"/{include,extras/CUPTI/include,targets/*/include}; do
+        [[ ! -d $folder ]] || includes+=("-I$folder")
+    done
+    g++ -E "${includes[@]}" -include cuda.h -include cupti.h -x c++ /dev/null >headers.txt || skip 'no cupti.h'
+    newest=$(grep -oE 'CUpti_ActivityKernel[0-9]+' headers.txt | sort -V | tail -n 1)
+    sed -n '/^enum {/,/^};/p' "$ROOT/harness/run/driver.h" >driver_constants.h
+    g++ -fsyntax-only -I. -I"$ROOT" "${includes[@]}" "-DNEWEST_KERNEL_RECORD=$newest" "$PROGRAMS/toolkit_abi.cpp"
+}

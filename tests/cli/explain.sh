@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# Findings, as far as they can be had without a GPU.
+
+# finding KIND COLUMN
+finding() { cells findings.csv "$2" "kind=$1"; }
+
+without_gpu() {
+    command -v nvdisasm >/dev/null || skip 'no nvdisasm'
+    export CUDA_VISIBLE_DEVICES=''
+    matrix release debug=-G
+}
+
+test_an_endless_loop_is_named_by_its_line_and_its_twin_is_not() {
+    without_gpu
+    run 3 "$ROOT/kernels/cases.csv" --case spin_counter --case spin_counter_fixed --arch sm_90
+    equal "$(finding endless_loop case)" spin_counter
+    equal "$(finding endless_loop condition)" v=release
+    equal "$(finding endless_loop kernel)" gatherPlain
+    equal "$(finding endless_loop line)" "$(grep -n 'while (present' "$ROOT/kernels/spin_counter.cu" | cut -d: -f1)"
+    equal "$(rows findings.csv case=spin_counter_fixed)" 0
+    grep -q 'spin_counter.cu:' "$REPORT/$(finding endless_loop evidence)"
+}
+
+test_a_hoisted_poll_is_named_by_its_line_and_its_twin_is_not() {
+    without_gpu
+    run 3 "$ROOT/kernels/cases.csv" --case stop_flag --case stop_flag_fixed --arch sm_90
+    equal "$(finding hoisted_load case)" stop_flag
+    equal "$(finding hoisted_load line)" "$(grep -n 'if (found)' "$ROOT/kernels/stop_flag.cu" | cut -d: -f1)"
+    equal "$(rows findings.csv case=stop_flag_fixed)" 0
+}
+
+test_widths_and_split_accesses() {
+    without_gpu
+    run 3 "$ROOT/kernels/cases.csv" --case float2_plain --case struct_unaligned --arch sm_90
+    equal "$(cells kernels.csv stores variant=baseline | xargs)" '64x1 32x2'
+    equal "$(finding split_access case)" float2_plain
+    equal "$(finding split_access condition)" v=debug
+}
+
+test_spills_and_a_block_too_large_for_its_registers() {
+    without_gpu
+    matrix any capped=-maxrregcount=32
+    run 3 "$ROOT/kernels/register_hungry.cu" --kernel hungry --grid 1 --block 1024 --params 'out:u32[1024] i32=3'
+    equal "$(finding too_many_registers condition)" v=any
+    equal "$(finding spills condition)" v=capped
+}
+
+test_a_compound_flag_is_split_and_the_host_is_blamed() {
+    matrix plain 'release=-O2 -DNDEBUG'
+    run 1 "$ROOT/kernels/host_overflow.c"
+    equal "$(finding wrong stage)" host
+    equal "$(finding wrong nearest_good)" baseline
+    matches "$(finding wrong summary)" 'fails with -O2;'
+    matches "$(finding wrong cause)" '^undetermined'
+    equal "$(cells followups.csv verdict | xargs)" 'wrong ok'
+    equal "$(rows results.csv)" 2
+    (($(result plain runs) >= 4))
+}
+
+test_no_explain_makes_no_follow_ups() {
+    matrix plain 'release=-O2 -DNDEBUG'
+    run 1 "$ROOT/kernels/host_overflow.c" --no-explain
+    equal "$(finding wrong condition)" v=release
+    equal "$(rows followups.csv)" 0
+}

@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# The supervisor of kernel cases, on the stand-in driver.
+export LD_LIBRARY_PATH=$ROOT/build/stand-in${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+# launch STATUS OPTION...
+launch() {
+    run "$1" "$PROGRAMS/kernels.cu" --kernel twice --grid 2 --block 4 --params 'out:i32[8] in:i32[8]=index i32=8' "${@:2}"
+}
+
+test_each_failure_is_followed_by_a_good_variant() {
+    local mode
+    modes good differs overrun after_overrun hang after_hang fault after_fault
+    launch 1 --timeout 0.5
+    verdict differs differs '1 of 8.*5'
+    verdict overrun wrong 'outside parameter 1.*index 8'
+    verdict hang hang
+    verdict fault cuda_error ILLEGAL_ADDRESS
+    for mode in good after_overrun after_hang after_fault; do
+        verdict $mode ok
+        equal "$(result $mode same_as)" ''
+        matches "$(result $mode gpu_ms)" '^0.250*$'
+    done
+    equal "$(result differs gpu_ms)" '' 'the time of a variant that failed'
+    matches "$(cells environment.csv value)" 'Stand-in'
+}
+
+test_input_and_expected_files() {
+    modes good differs
+    printf '%s\n' 3 1 4 1 5 9 2 6 >in.txt
+    printf '%s\n' 6 2 8 2 10 18 4 12 >right.txt
+    printf '%s\n' 6 2 8 2 10 19 4 12 >other.txt
+    launch 1 --params 'out:i32[8] in:i32[8]=@in.txt i32=8' --expected right.txt
+    verdict good ok
+    verdict differs wrong 5
+    launch 1 --params 'out:i32[8] in:i32[8]=@in.txt i32=8' --expected other.txt
+    verdict good wrong 5
+    verdict differs ok
+}
+
+test_params_and_name_are_held_against_the_cubin() {
+    matrix only
+    launch 2 --params 'out:i32[8] in:i32[8]=index i64=8'
+    said 'parameter 3'
+    launch 2 --params 'out:i32[8] in:i32[8]=index'
+    said 'param'
+    launch 2 --kernel twise
+    said '"?twice'
+    launch 2 --kernel times
+    said 'times<2>'
+    launch 0 --kernel 'times<2>'
+    equal "$(cells kernels.csv symbol)" _Z5timesILi2EEvPiPKii
+    launch 0 --kernel _Z5twicePiPKii
+    equal "$(cells kernels.csv kernel)" twice
+}
+
+test_launch_that_fails_in_every_variant_is_no_feature_probe() {
+    matrix only
+    launch 1 --block 2048
+    verdict only cuda_error cuLaunchKernel
+}
+
+test_gpu_that_stops_answering_leaves_a_report_to_resume() {
+    modes good hang after_hang
+    STAND_IN_DEAD=$PWD/dead launch 1 --timeout 0.5 --no-timing
+    verdict good ok
+    verdict hang hang
+    verdict after_hang not_run 'stopped answering'
+    launch 1 --timeout 0.5 --no-timing
+    verdict after_hang ok
+    equal "$(rows runs.csv variant=v=hang role=check)" 1 'the runs of the variant that hangs'
+}

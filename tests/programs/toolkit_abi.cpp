@@ -1,0 +1,39 @@
+// Compiles only if what the harness declares for itself agrees with the toolkit's headers.
+#include <cstddef>
+#include <cuda.h>
+#include <cupti.h>
+
+// driver.h is C, so the test copies its constants here.
+#include "driver_constants.h"
+#include "harness/run/inject/cupti_abi.h"
+
+#define SAME(ours, theirs) static_assert(long(ours) == long(theirs), #ours " is not " #theirs)
+#define SAME_FIELD(ours, field, Theirs, their_field)            \
+    SAME(offsetof(ours, field), offsetof(Theirs, their_field)); \
+    SAME(sizeof(ours::field), sizeof(Theirs::their_field))
+#define SAME_KERNEL(Theirs)                       \
+    SAME_FIELD(abi_kernel, kind, Theirs, kind);   \
+    SAME_FIELD(abi_kernel, start, Theirs, start); \
+    SAME_FIELD(abi_kernel, end, Theirs, end);     \
+    SAME_FIELD(abi_kernel, name, Theirs, name)
+
+SAME(ABI_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+SAME(ABI_FLUSH_FORCED, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+SAME(ABI_DOMAIN_DRIVER, CUPTI_CB_DOMAIN_DRIVER_API);
+SAME(ABI_DOMAIN_RUNTIME, CUPTI_CB_DOMAIN_RUNTIME_API);
+SAME(ABI_SITE_EXIT, CUPTI_API_EXIT);
+SAME(ABI_NOT_READY, CUDA_ERROR_NOT_READY);
+
+SAME_KERNEL(CUpti_ActivityKernel4);
+SAME_KERNEL(NEWEST_KERNEL_RECORD);
+
+SAME_FIELD(abi_call, site, CUpti_CallbackData, callbackSite);
+SAME_FIELD(abi_call, function, CUpti_CallbackData, functionName);
+SAME_FIELD(abi_call, parameters, CUpti_CallbackData, functionParams);
+SAME_FIELD(abi_call, result, CUpti_CallbackData, functionReturnValue);
+
+SAME(DRIVER_L2_BYTES, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+SAME(DRIVER_ARCH_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+SAME(DRIVER_ARCH_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+SAME(DRIVER_MOST_DYNAMIC_SHARED, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+SAME(DRIVER_UUID_BYTES, sizeof(CUuuid));
