@@ -1,4 +1,4 @@
-// The right answer, many times slower in release than under -G. One thread finds the key and raises a shared flag;
+// The right answer, many times slower in release than under -G. One warp finds the key and raises a shared flag;
 // the others poll it through a plain load, which the optimiser reads once. The twin is stop_flag_fixed.cu.
 #include "stop_flag.cuh"
 
@@ -10,8 +10,8 @@ __global__ void findKey(unsigned *key, unsigned tries)
     for (unsigned attempt = 0; attempt < tries; attempt++) {
         if (found) break;
         if (fits(attempt)) {
-            atomicExch(key, attempt);
             found = true;
+            *key = attempt;
         }
     }
 }

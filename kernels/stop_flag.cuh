@@ -1,10 +1,10 @@
-// What stop_flag.cu and its twin have in common: the search that one thread wins early.
+// What stop_flag.cu and its twin have in common: the search that one warp wins early.
 #pragma once
 #include "check.cuh"
 
 const unsigned KEY = 500;
 
-__device__ __forceinline__ bool fits(unsigned attempt) { return threadIdx.x == 77 && attempt == KEY; }
+__device__ __forceinline__ bool fits(unsigned attempt) { return threadIdx.x / 32 == 2 && attempt == KEY; }
 
 inline int search(void (*kernel)(unsigned *, unsigned))
 {

@@ -9,8 +9,8 @@ __global__ void findKey(unsigned *key, unsigned tries)
     for (unsigned attempt = 0; attempt < tries; attempt++) {
         if (found) break;
         if (fits(attempt)) {
-            atomicExch(key, attempt);
             found = true;
+            *key = attempt;
         }
     }
 }

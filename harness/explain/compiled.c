@@ -69,10 +69,11 @@ void compiled_explain_pair(struct lab *lab, struct finding *finding)
     keep_diff(lab, finding);
 }
 
-static bool has_endless_loop(const struct entrant *entrant, const struct entrant *first)
+static enum side endless_side(const void *context, const struct entrant *entrant)
 {
-    (void)first;
-    return entrant->kernel ? strings_have(entrant->code.endless, entrant->kernel) : entrant->code.endless.count > 0;
+    (void)context;
+    bool has = entrant->kernel ? strings_have(entrant->code.endless, entrant->kernel) : entrant->code.endless.count > 0;
+    return has ? SIDE_IN : entrant->code.disassembled ? SIDE_OUT : SIDE_EITHER;
 }
 
 // The widest access in a text like "32x2 64x1", which lists them narrowest first.
@@ -96,34 +97,16 @@ static bool any_narrower(const struct entrant *entrant, strings own, strings oth
     return false;
 }
 
-static bool is_narrower(const struct entrant *entrant, const struct entrant *first)
+// The context is the first variant that was disassembled.
+static enum side narrower_side(const void *context, const struct entrant *entrant)
 {
+    const struct entrant *first = context;
+    if (!entrant->code.disassembled)
+        return SIDE_EITHER;
     return any_narrower(entrant, entrant->code.loads, first->code.loads) ||
-           any_narrower(entrant, entrant->code.stores, first->code.stores);
-}
-
-// False if no variant has the trait. `first` is the first variant that was disassembled.
-static bool locate_trait(struct lab *lab, struct finding *finding,
-                         bool (*has)(const struct entrant *, const struct entrant *first))
-{
-    const struct trial *trial = lab->trial;
-    size_t count = trial->test->variants.count;
-    enum side *sides = ARENA_NEW(lab->arena, enum side, count);
-    bool *good = ARENA_NEW(lab->arena, bool, count);
-    const struct entrant *first = NULL;
-    bool any = false;
-    for (size_t i = 0; i < count; i++) {
-        const struct entrant *entrant = &trial->entrants[i];
-        if (!entrant->code.disassembled)
-            continue;
-        first = first ? first : entrant;
-        sides[i] = has(entrant, first) ? SIDE_IN : SIDE_OUT;
-        good[i] = sides[i] == SIDE_OUT;
-        any |= sides[i] == SIDE_IN;
-    }
-    if (any)
-        finding_locate(lab->arena, finding, trial, sides, good);
-    return any;
+                   any_narrower(entrant, entrant->code.stores, first->code.stores)
+               ? SIDE_IN
+               : SIDE_OUT;
 }
 
 // A loop that the variants which have it are seen to get past is no finding.
@@ -133,7 +116,7 @@ static bool may_be_stuck(const struct trial *trial, bool *hangs)
     bool passes = false;
     for (size_t i = 0; i < trial->test->variants.count; i++) {
         const struct entrant *entrant = &trial->entrants[i];
-        if (!has_endless_loop(entrant, NULL))
+        if (endless_side(NULL, entrant) != SIDE_IN)
             continue;
         enum verdict verdict = trial_verdict(trial, i);
         *hangs |= entrant->program && entrant->program->counted && entrant->program->failure <= VERDICT_TIMEOUT;
@@ -146,7 +129,8 @@ static bool may_be_stuck(const struct trial *trial, bool *hangs)
 static void find_endless_loop(struct lab *lab, finding_list *findings)
 {
     struct finding finding = finding_new("endless_loop");
-    if (!may_be_stuck(lab->trial, &finding.minor) || !locate_trait(lab, &finding, has_endless_loop))
+    if (!may_be_stuck(lab->trial, &finding.minor) ||
+        !finding_locate_trait(lab->arena, &finding, lab->trial, endless_side, NULL))
         return;
     const struct entrant *bad = &lab->trial->entrants[finding.bad];
     const struct sass *sass = lab_lines(lab, finding.bad);
@@ -170,7 +154,10 @@ static void find_endless_loop(struct lab *lab, finding_list *findings)
 static void find_split_access(struct lab *lab, finding_list *findings)
 {
     struct finding finding = finding_new("split_access");
-    if (!locate_trait(lab, &finding, is_narrower) || finding.good == NO_VARIANT)
+    const struct entrant *first = lab->trial->entrants;
+    while (!first->code.disassembled && first + 1 < lab->trial->entrants + lab->trial->test->variants.count)
+        first++;
+    if (!finding_locate_trait(lab->arena, &finding, lab->trial, narrower_side, first) || finding.good == NO_VARIANT)
         return;
     sass_change_list changes = changes_between(lab, finding.good, finding.bad);
     for (size_t i = 0; i < changes.count && finding.story.count < MOST_CHANGES; i++)

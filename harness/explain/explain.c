@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "harness/explain/blame.h"
+#include "harness/explain/coalescing.h"
 #include "harness/explain/compiled.h"
 #include "harness/explain/registers.h"
 #include "harness/explain/speed.h"
@@ -89,4 +90,5 @@ void explain_trial(struct lab *lab, finding_list *findings)
     compiled_find(lab, findings);
     speed_find(lab, findings);
     registers_find(lab, findings);
+    coalescing_find(lab, findings);
 }

@@ -80,6 +80,23 @@ void finding_locate(struct arena *arena, struct finding *finding, const struct t
         finding->between = finding_flags_between(arena, &variants.at[finding->good], &variants.at[finding->bad]);
 }
 
+bool finding_locate_trait(struct arena *arena, struct finding *finding, const struct trial *trial,
+                          trait_function *trait, const void *context)
+{
+    size_t count = trial->test->variants.count;
+    enum side *sides = ARENA_NEW(arena, enum side, count);
+    bool *good = ARENA_NEW(arena, bool, count);
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        sides[i] = trait(context, &trial->entrants[i]);
+        good[i] = sides[i] == SIDE_OUT;
+        any |= sides[i] == SIDE_IN;
+    }
+    if (any)
+        finding_locate(arena, finding, trial, sides, good);
+    return any;
+}
+
 // Which variants of a race happen to fail says little, so no flag is blamed; the rates are given instead.
 static void describe_flaky(struct arena *arena, const struct trial *trial, struct finding *finding)
 {

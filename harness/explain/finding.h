@@ -30,6 +30,11 @@ struct finding finding_new(const char *kind);
 // Sets the condition and the count, and the nearest pair of a variant inside and one that `good` marks.
 void finding_locate(struct arena *arena, struct finding *finding, const struct trial *trial, const enum side *sides,
                     const bool *good);
+// The same for a trait that each variant has, lacks, or says nothing of; those that lack it are the good ones. False if
+// none has it.
+typedef enum side trait_function(const void *context, const struct entrant *entrant);
+bool finding_locate_trait(struct arena *arena, struct finding *finding, const struct trial *trial,
+                          trait_function *trait, const void *context);
 // Like "adds -G, drops -O3".
 const char *finding_flags_between(struct arena *arena, const struct variant *from, const struct variant *to);
 // One for each way in which the case fails, and one if its reference is unstable.

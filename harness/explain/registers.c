@@ -33,7 +33,7 @@ static const struct kernel *kernel_of(const struct entrant *entrant, const char 
 }
 
 // From the case, or from a launch that the probe saw in any variant; 0 if unknown.
-static long block_of(struct lab *lab, const char *kernel)
+static long block_of(const struct lab *lab, const char *kernel)
 {
     const struct trial *trial = lab->trial;
     unsigned shape[3];
@@ -53,7 +53,7 @@ static long block_of(struct lab *lab, const char *kernel)
     return 0;
 }
 
-static const struct kernel *oversized_kernel(struct lab *lab, const struct entrant *entrant)
+static const struct kernel *oversized_kernel(const struct lab *lab, const struct entrant *entrant)
 {
     for (const struct kernel *kernel = entrant->code.kernels.at;
          kernel < entrant->code.kernels.at + entrant->code.kernels.count; kernel++)
@@ -65,6 +65,8 @@ static const struct kernel *oversized_kernel(struct lab *lab, const struct entra
 
 static void tell_oversized(struct lab *lab, struct finding *finding, const struct kernel *kernel)
 {
+    if (!kernel)
+        return;
     const struct sass *lines = lab_lines(lab, finding->bad);
     const char *where =
         lab_place(lab, finding, kernel->name, lines ? sass_locate(lines, kernel->name, 0) : (struct sass_place){"", 0});
@@ -116,6 +118,8 @@ static struct sass_place first_spill(struct lab *lab, size_t variant, const char
 
 static void tell_spills(struct lab *lab, struct finding *finding, const struct kernel *kernel)
 {
+    if (!kernel)
+        return;
     const char *where = lab_place(lab, finding, kernel->name, first_spill(lab, finding->bad, kernel->name));
     lab_tell(lab, finding,
              text_format(lab->arena, "%s() spills %ld bytes at %ld registers in %s%s%s", finding->kernel,
@@ -146,48 +150,45 @@ void registers_explain_speed(struct lab *lab, struct finding *finding, const cha
                         bad->registers, fewer, good->registers, more));
 }
 
-static const struct kernel *spilling_kernel(struct lab *lab, const struct entrant *entrant)
+static const struct kernel *spilling_kernel(const struct entrant *entrant)
 {
-    (void)lab;
     const struct kernel *worst = NULL;
     for (const struct kernel *kernel = entrant->code.kernels.at;
          kernel < entrant->code.kernels.at + entrant->code.kernels.count; kernel++)
         if (kernel->spill_bytes > (worst ? worst->spill_bytes : 0) &&
             (!entrant->kernel || text_equal(entrant->kernel, kernel->name)))
             worst = kernel;
-    return entrant->program && entrant->program->debug ? NULL : worst;
+    return worst;
 }
 
-static void find_kind(struct lab *lab, finding_list *findings, const char *kind,
-                      const struct kernel *(*culprit)(struct lab *, const struct entrant *),
-                      void (*tell)(struct lab *, struct finding *, const struct kernel *))
+// Under the JIT, ptxas's figures are not those of the code that ran. That -G spills is no news.
+static enum side spilling_side(const void *context, const struct entrant *entrant)
 {
-    const struct trial *trial = lab->trial;
-    size_t count = trial->test->variants.count;
-    enum side *sides = ARENA_NEW(lab->arena, enum side, count);
-    bool *good = ARENA_NEW(lab->arena, bool, count);
-    bool any = false;
-    for (size_t i = 0; i < count; i++) {
-        const struct entrant *entrant = &trial->entrants[i];
-        // Under the JIT, ptxas's figures are not those of the code that ran.
-        bool informs = entrant->program && !entrant->jit;
-        sides[i] = !informs ? SIDE_EITHER : culprit(lab, entrant) ? SIDE_IN : SIDE_OUT;
-        good[i] = sides[i] == SIDE_OUT;
-        any |= sides[i] == SIDE_IN;
-    }
-    if (!any)
-        return;
-    struct finding finding = finding_new(kind);
-    finding_locate(lab->arena, &finding, trial, sides, good);
-    tell(lab, &finding, culprit(lab, &trial->entrants[finding.bad]));
-    finding.stage = "ptxas";
-    finding.minor = tell == tell_spills || trial->entrants[finding.bad].program->counted;
-    vec_push(lab->arena, findings, finding);
+    (void)context;
+    return !entrant->program || entrant->jit || entrant->program->debug ? SIDE_EITHER
+           : spilling_kernel(entrant)                                   ? SIDE_IN
+                                                                        : SIDE_OUT;
+}
+
+static enum side oversized_side(const void *context, const struct entrant *entrant)
+{
+    return !entrant->program || entrant->jit ? SIDE_EITHER : oversized_kernel(context, entrant) ? SIDE_IN : SIDE_OUT;
 }
 
 void registers_find(struct lab *lab, finding_list *findings)
 {
-    if (case_is_kernel(lab->trial->test))
-        find_kind(lab, findings, "too_many_registers", oversized_kernel, tell_oversized);
-    find_kind(lab, findings, "spills", spilling_kernel, tell_spills);
+    const struct trial *trial = lab->trial;
+    struct finding finding = finding_new("too_many_registers");
+    if (case_is_kernel(trial->test) && finding_locate_trait(lab->arena, &finding, trial, oversized_side, lab)) {
+        tell_oversized(lab, &finding, oversized_kernel(lab, &trial->entrants[finding.bad]));
+        finding.minor = trial->entrants[finding.bad].program->counted > 0;
+        vec_push(lab->arena, findings, finding);
+    }
+    finding = finding_new("spills");
+    if (finding_locate_trait(lab->arena, &finding, trial, spilling_side, NULL)) {
+        tell_spills(lab, &finding, spilling_kernel(&trial->entrants[finding.bad]));
+        finding.stage = "ptxas";
+        finding.minor = true;
+        vec_push(lab->arena, findings, finding);
+    }
 }

@@ -5,7 +5,7 @@
 #include "base/shell.h"
 #include "base/table.h"
 #include "harness/code/demangle.h"
-#include "harness/run/counters.h"
+#include "harness/explain/coalescing.h"
 
 #include <math.h>
 
@@ -136,10 +136,7 @@ static strings access_cells(struct arena *arena, const struct entrant *entrant, 
     const char *stores = strings_value(entrant->code.stores, kernel);
     strings cells = STRINGS(arena, loads ? loads : "", stores ? stores : "");
     struct counters counters;
-    counters_find(arena, (strings){0}, kernel, &counters);
-    for (size_t i = 0; entrant->program && i < entrant->program->aids.count; i++)
-        if (counters_find(arena, entrant->program->aids.at[i]->counters, kernel, &counters))
-            break;
+    coalescing_of(arena, entrant, kernel, &counters);
     const struct traffic both[] = {counters.loads, counters.stores};
     for (size_t i = 0; i < COUNT_OF(both); i++)
         strings_extend(arena, &cells,

@@ -95,7 +95,8 @@ struct dump dump_parse(struct arena *arena, const char *text)
     struct dump dump = {DUMP_NO_EVIDENCE, "", "", "", "", .exception = "", .file = ""};
     const char *focus = strstr(text, "[Current focus set to CUDA kernel");
     if (!focus) {
-        dump.state = strstr(text, "No CUDA threads.") ? DUMP_IDLE : DUMP_NO_EVIDENCE;
+        bool idle = strstr(text, "No CUDA focus could be set") && strstr(text, "No CUDA threads.");
+        dump.state = idle ? DUMP_IDLE : DUMP_NO_EVIDENCE;
         return dump;
     }
     dump.exception = between(arena, text, "CUDA Exception: ", "\n");

@@ -1,0 +1,61 @@
+#include "harness/explain/coalescing.h"
+
+#include "harness/code/demangle.h"
+
+// Half, with a margin. A few requests say nothing: one thread that stores a result uses an eighth of its sector.
+static const double WASTEFUL_SHARE = 0.55;
+static const double FEWEST_REQUESTS = 1000;
+
+bool coalescing_of(struct arena *arena, const struct entrant *entrant, const char *kernel, struct counters *counters)
+{
+    for (size_t i = 0; entrant->program && i < entrant->program->aids.count; i++)
+        if (counters_find(arena, entrant->program->aids.at[i]->counters, kernel, counters))
+            return true;
+    return counters_find(arena, (strings){0}, kernel, counters);
+}
+
+static bool wasteful(struct traffic traffic)
+{
+    return traffic.requests >= FEWEST_REQUESTS && traffic.used <= WASTEFUL_SHARE;
+}
+
+// Leaves the first wasteful kernel's counters in `worst`.
+static enum side examine(struct arena *arena, const struct entrant *entrant, struct counters *worst)
+{
+    enum side side = SIDE_EITHER;
+    for (size_t k = 0; k < entrant->code.kernels.count && side != SIDE_IN; k++)
+        if (coalescing_of(arena, entrant, entrant->code.kernels.at[k].name, worst))
+            side = wasteful(worst->loads) || wasteful(worst->stores) ? SIDE_IN : SIDE_OUT;
+    return side;
+}
+
+static enum side wasteful_side(const void *context, const struct entrant *entrant)
+{
+    (void)context;
+    struct arena arena = {0};
+    struct counters counters;
+    enum side side = examine(&arena, entrant, &counters);
+    arena_free(&arena);
+    return side;
+}
+
+void coalescing_find(struct lab *lab, finding_list *findings)
+{
+    struct arena *arena = lab->arena;
+    struct finding finding = finding_new("uncoalesced");
+    struct counters counters = {0};
+    if (!finding_locate_trait(arena, &finding, lab->trial, wasteful_side, NULL))
+        return;
+    const struct entrant *bad = &lab->trial->entrants[finding.bad];
+    if (examine(arena, bad, &counters) != SIDE_IN)
+        return;
+    bool stores = wasteful(counters.stores);
+    struct traffic traffic = stores ? counters.stores : counters.loads;
+    finding.kernel = demangle_short(arena, counters.kernel);
+    finding.minor = true;
+    lab_tell(lab, &finding,
+             text_format(
+                 arena, "the %s of %s() use %.0f%% of the bytes that they move, in %.0f requests for %.0f sectors",
+                 stores ? "stores" : "loads", finding.kernel, 100 * traffic.used, traffic.requests, traffic.sectors));
+    vec_push(arena, findings, finding);
+}

@@ -1,0 +1,9 @@
+// What the counters say of a kernel's global accesses.
+#pragma once
+#include "harness/explain/lab.h"
+#include "harness/run/counters.h"
+
+// False, with NAN for every figure, where the variant's kernel was not measured.
+bool coalescing_of(struct arena *arena, const struct entrant *entrant, const char *kernel, struct counters *counters);
+// A finding of the kind `uncoalesced`.
+void coalescing_find(struct lab *lab, finding_list *findings);

@@ -1,0 +1,166 @@
+// The readers of cuda-gdb, compute-sanitizer and ncu, on recordings from CUDA 13.0.
+#include "base/file.h"
+#include "harness/explain/registers.h"
+#include "harness/explain/sanitizer.h"
+#include "harness/explain/stuck.h"
+#include "harness/run/counters.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+static struct arena arena;
+
+static const char *recording(const char *name)
+{
+    const char *text = file_text(&arena, text_format(&arena, "tests/data/tools/%s.txt", name));
+    assert_non_null(text);
+    return text ? text : "";
+}
+
+static const char *replaced(const char *text, const char *old, const char *by)
+{
+    return strings_join(&arena, text_split(&arena, text, old), by);
+}
+
+static void a_branch_to_itself_proves_a_hang(void **state)
+{
+    (void)state;
+    struct dump dump = dump_parse(&arena, recording("gdb_spin"));
+    assert_int_equal(dump.state, DUMP_RUNNING);
+    assert_string_equal(dump.kernel, "meet");
+    assert_string_equal(dump.block, "(0,0,0)");
+    assert_string_equal(dump.symbol, "_Z4meetPi");
+    assert_int_equal(dump.offset, 1504);
+    assert_int_equal(dump.groups.count, 1);
+    assert_int_equal(dump.groups.at[0].offset, 1504);
+    assert_non_null(stuck_proof(&arena, &dump, NULL));
+}
+
+static void other_branches_prove_nothing(void **state)
+{
+    (void)state;
+    const char *others[] = {"@P0 BRA 0x7f77777a05e0", "BRA 0x7f77777a0500", "BRA P1,0x7f77777a05e0"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        struct dump dump = dump_parse(&arena, replaced(recording("gdb_spin"), "BRA 0x7f77777a05e0", others[i]));
+        assert_int_equal(dump.state, DUMP_RUNNING);
+        assert_null(stuck_proof(&arena, &dump, NULL));
+    }
+}
+
+static void a_fault_is_placed_at_its_own_instruction(void **state)
+{
+    (void)state;
+    struct dump dump = dump_parse(&arena, recording("gdb_fault"));
+    assert_int_equal(dump.state, DUMP_FAULT);
+    assert_string_equal(dump.exception, "Warp Misaligned Address");
+    assert_int_equal(dump.offset, 976);
+    // The thread has moved on to line 14, which must not be blamed.
+    assert_int_equal(dump.line, 0);
+    assert_null(stuck_proof(&arena, &dump, NULL));
+}
+
+static void a_dump_is_idle_only_if_it_says_so(void **state)
+{
+    (void)state;
+    assert_int_equal(dump_parse(&arena, recording("gdb_idle")).state, DUMP_IDLE);
+    assert_int_equal(dump_parse(&arena, "").state, DUMP_NO_EVIDENCE);
+    assert_int_equal(dump_parse(&arena, "Could not open the core\nNo CUDA threads.\n").state, DUMP_NO_EVIDENCE);
+}
+
+static void sanitizer_reports_give_their_place(void **state)
+{
+    (void)state;
+    struct complaint write = sanitizer_parse(&arena, recording("memcheck"));
+    assert_int_equal(write.state, SANITIZER_COMPLAINS);
+    assert_string_equal(write.what, "Invalid __global__ write of size 4 bytes");
+    assert_string_equal(write.function, "bad");
+    assert_string_equal(write.place.file, "err.cu");
+    assert_int_equal(write.place.line, 7);
+
+    struct complaint warning = sanitizer_parse(&arena, recording("racecheck_warning"));
+    assert_int_equal(warning.state, SANITIZER_COMPLAINS);
+    assert_int_equal(warning.place.line, 15);
+
+    struct complaint bare = sanitizer_parse(&arena, recording("racecheck_no_lines"));
+    assert_string_equal(bare.function, "relay");
+    assert_int_equal(bare.place.line, 0);
+}
+
+static void the_sanitizer_is_clean_only_if_it_says_so(void **state)
+{
+    (void)state;
+    assert_int_equal(sanitizer_parse(&arena, recording("racecheck_clean")).state, SANITIZER_CLEAN);
+    assert_int_equal(sanitizer_parse(&arena, recording("synccheck_clean")).state, SANITIZER_CLEAN);
+    assert_int_equal(sanitizer_parse(&arena, recording("memcheck_api_error")).state, SANITIZER_NO_EVIDENCE);
+    assert_int_equal(sanitizer_parse(&arena, "========= COMPUTE-SANITIZER\n").state, SANITIZER_NO_EVIDENCE);
+    assert_int_equal(sanitizer_parse(&arena, "========= Error: Device not supported\n").state, SANITIZER_NO_EVIDENCE);
+}
+
+static void counters_are_summed_by_kernel(void **state)
+{
+    (void)state;
+    counters_list launches = counters_parse(&arena, recording("ncu"));
+    assert_int_equal(launches.count, 3);
+    struct counters sum;
+    assert_true(counters_find(&arena, counters_store(&arena, launches), "_Z20storeVolatilePointerPV6float2", &sum));
+    assert_int_equal((long)sum.stores.requests, 3 * 65536);
+    assert_int_equal((long)sum.stores.sectors, 3 * 524288);
+    assert_true(sum.stores.used == 0.5 && isnan(sum.loads.used));
+    assert_false(counters_find(&arena, counters_store(&arena, launches), "other", &sum));
+}
+
+static void unknown_counters_are_no_evidence(void **state)
+{
+    (void)state;
+    assert_int_equal(counters_parse(&arena, replaced(recording("ncu"), "524,288", "n/a")).count, 0);
+    assert_int_equal(counters_parse(&arena, replaced(recording("ncu"), "Metric Value", "Value")).count, 0);
+    assert_non_null(strstr(counters_failure(&arena, "==ERROR== ERR_NVGPUCTRPERM - no permission"), "may not read"));
+}
+
+static void text_that_is_cut_short_makes_no_wrong_claim(void **state)
+{
+    (void)state;
+    const char *fault = recording("gdb_fault");
+    for (size_t size = 0; size < strlen(fault); size++) {
+        struct dump dump = dump_parse(&arena, text_slice(&arena, fault, size));
+        assert_true(dump.state == DUMP_NO_EVIDENCE || dump.state == DUMP_FAULT);
+        assert_true(!*dump.symbol || dump.offset == 976);
+    }
+    const char *race = recording("racecheck_warning");
+    for (size_t size = 0; size < strlen(race); size++)
+        assert_int_not_equal(sanitizer_parse(&arena, text_slice(&arena, race, size)).state, SANITIZER_CLEAN);
+}
+
+static void registers_bound_the_block(void **state)
+{
+    (void)state;
+    assert_int_equal(registers_most_threads(64), 1024);
+    assert_int_equal(registers_most_threads(65), 896);
+    assert_int_equal(registers_most_threads(255), 256);
+    assert_int_equal(registers_resident_warps(32, 90), 64);
+    assert_int_equal(registers_resident_warps(32, 86), 48);
+    assert_int_equal(registers_resident_warps(128, 90), 16);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_branch_to_itself_proves_a_hang),
+        cmocka_unit_test(other_branches_prove_nothing),
+        cmocka_unit_test(a_fault_is_placed_at_its_own_instruction),
+        cmocka_unit_test(a_dump_is_idle_only_if_it_says_so),
+        cmocka_unit_test(sanitizer_reports_give_their_place),
+        cmocka_unit_test(the_sanitizer_is_clean_only_if_it_says_so),
+        cmocka_unit_test(counters_are_summed_by_kernel),
+        cmocka_unit_test(unknown_counters_are_no_evidence),
+        cmocka_unit_test(text_that_is_cut_short_makes_no_wrong_claim),
+        cmocka_unit_test(registers_bound_the_block),
+    };
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    arena_free(&arena);
+    return failed;
+}
