@@ -1,0 +1,166 @@
+#!/bin/bash
+# The benchmarks behind docs/performance.md. Each runs both of its sides in one go and prints their ratio.
+# usage: benchmarks/run.sh [small] [thrust] [sccache] [generate] [kernels] [timing] [bundled]
+# JOBS sets -j. With EVERY=N, the loop over nvcc builds only every Nth variant, and its time is scaled up.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+tool=${FLAGMATRIX:-$here/../build/flagmatrix}
+jobs=${JOBS:-$(nproc)}
+every=${EVERY:-1}
+arch=${ARCH:-sm_90}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# measure COMMAND...: sets wall and cpu, in seconds.
+measure() {
+    local TIMEFORMAT='%R %U %S' user system
+    { time "$@" >log 2>&1; } 2>seconds || { cat log >&2 && exit 1; }
+    read -r wall user system <seconds
+    cpu=$(calculate "$user + $system")
+}
+
+calculate() { awk "BEGIN { printf \"%.${2-1}f\", $1 }"; }
+has_gpu() { "$tool" doctor | grep '^GPU  *found' >/dev/null; }
+
+# column NAME FILE, for cells that hold no comma; those in quotes are emptied first.
+column() {
+    sed -e 's/"[^"]*"//g' -e 's/\r$//' "$2" |
+        awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next } { print $at }'
+}
+
+# build SOURCE OPTION...: the 136 variants, from a cold store.
+build() {
+    "$tool" gen "$@" -m "$here/136.csv" --arch "$arch" -j "$jobs" -o out --store store && ninja -C out -j "$jobs" variants
+}
+
+# loop SOURCE STEP SCRIPT: runs SCRIPT in a folder of its own for every STEPth variant, with the flags as arguments.
+loop() {
+    "$tool" list -m "$here/136.csv" | awk -F, -v step="$2" 'NR > 1 && NR % step == 0 { sub(/^\047/, "", $2); print $2 }' |
+        SOURCE=$1 xargs -P "$jobs" -L 1 sh -c "cd \"\$(mktemp -d -p .)\" && $3" sh -arch="$arch"
+}
+
+measure_shared() {
+    rm -rf out store
+    measure build "$1"
+    shared_wall=$wall shared_cpu=$cpu
+    [ "$(cat out/build/variants/*.csv | grep -c ',ok.$')" = 136 ] || { echo 'a variant did not build' >&2 && exit 1; }
+    rm -rf out store
+}
+
+against_loop() {
+    measure_shared "$here/$1.cu"
+    # shellcheck disable=SC2016 # for the loop's shell
+    measure loop "$here/$1.cu" "$every" 'nvcc "$@" "$SOURCE"'
+    local built whole
+    built=$(find . -name a.out | wc -l)
+    whole=$(calculate "$cpu * 136 / $built")
+    echo "$1: CPU $shared_cpu s shared, $whole s for one nvcc call a variant ($built built): $(calculate "$whole / $shared_cpu")x"
+    rm -rf tmp.*
+}
+
+bench_small() {
+    against_loop small
+    [ "$every" = 1 ] || return 0
+    measure build "$here/small.cu" --plain-nvcc
+    echo "small: wall $shared_wall s shared, $wall s with --plain-nvcc, at -j $jobs: $(calculate "$wall / $shared_wall")x"
+}
+
+bench_thrust() { against_loop thrust; }
+
+# The server is a child of this shell, so that its CPU time counts. sccache caches compiles only, so the link is apart.
+loop_through_sccache() {
+    export SCCACHE_DIR=$work/sccache SCCACHE_SERVER_UDS=$work/sccache.socket
+    SCCACHE_START_SERVER=1 SCCACHE_NO_DAEMON=1 sccache &
+    local status=0
+    for _ in $(seq 100); do [ -S "$SCCACHE_SERVER_UDS" ] || sleep 0.1; done
+    # shellcheck disable=SC2016 # for the loop's shell
+    loop "$here/small.cu" "$every" 'sccache nvcc "$@" -c "$SOURCE" -o a.o && nvcc "$@" a.o' || status=$?
+    sccache --stop-server
+    wait
+    return $status
+}
+
+bench_sccache() {
+    command -v sccache >/dev/null || { echo 'sccache: skipped, since it is not installed' && return; }
+    measure_shared "$here/small.cu"
+    measure loop_through_sccache
+    local built
+    built=$(find . -name a.out | wc -l)
+    cpu=$(calculate "$cpu * 136 / $built")
+    echo "sccache: CPU $shared_cpu s shared, $cpu s through $(sccache --version) ($built built," \
+        "$(awk '/^Cache hits  / { print $NF; exit }' log) hits): $(calculate "$cpu / $shared_cpu")x"
+    rm -rf tmp.* sccache
+}
+
+bench_generate() {
+    local axes size memory first=''
+    for axes in 3 4; do
+        echo axis,value,flags >matrix.csv
+        for axis in $(seq $axes); do for value in $(seq 0 9); do echo "a$axis,v$value,-DA$axis=$value"; done; done >>matrix.csv
+        size=$((10 ** axes))
+        measure "$tool" gen "$here/small.cu" -m matrix.csv -o "cold$size" --store store
+        local cold=$wall
+        measure "$tool" gen "$here/small.cu" -m matrix.csv -o "warm$size" --store store
+        memory=$(/usr/bin/time -f %M "$tool" gen "$here/small.cu" -m matrix.csv -o "again$size" --store store -q 2>&1 || echo 0)
+        echo "generate: $size variants in $wall s and $((${memory##*[!0-9]} / 1024)) MB with dry runs kept," \
+            "$cold s without${first:+: $(calculate "$wall / $first")x the time of a tenth}"
+        first=$wall
+    done
+    rm -rf store
+}
+
+launch_in_processes() {
+    column binary rate/results.csv | sort -u | sed -n 1,10p | while read -r cubin; do
+        "$tool" worker -- "setup $work 64 128 0 out:u32[8192] i32=1000" _Z5churnPji "$cubin"
+    done
+}
+
+bench_kernels() {
+    has_gpu || { echo 'kernels: skipped, since there is no GPU' && return; }
+    {
+        echo axis,value,flags
+        for level in 3 1 0; do echo "ptxas,O$level,-Xptxas -O$level"; done
+        for cap in $(seq 24 255); do echo "regs,$cap,-Xptxas -maxrregcount=$cap"; done
+    } >matrix.csv
+    "$tool" gen "$here/churn.cu" --kernel churn --grid 64 --block 128 --params 'out:u32[8192] i32=1000' -m matrix.csv \
+        --no-timing --no-explain -o rate --store store -q
+    ninja -C rate variants >/dev/null
+    measure ninja -C rate check
+    local cubins rate
+    cubins=$(column same_as rate/results.csv | grep -c '^$')
+    rate=$(calculate "$cubins / $wall" 0)
+    echo -n "kernels: $cubins distinct cubins checked in $wall s, $rate a second; "
+    measure launch_in_processes
+    echo "a process each, $(calculate "10 / $wall") a second: $(calculate "$rate * $wall / 10" 0)x"
+}
+
+bench_timing() {
+    has_gpu || { echo 'timing: skipped, since there is no GPU' && return; }
+    { echo axis,value,flags,env && for n in $(seq 20); do echo "copy,$n,,COPY=$n"; done; } >matrix.csv
+    for night in 1 2 3; do
+        measure "$tool" run "$here/churn.cu" -m matrix.csv --timing-budget 20 --no-explain -o "alike$night" --store store
+        echo "timing: 20 alike variants, $(column samples "alike$night/results.csv" | sort -n | sed -n 1p) or more samples each:" \
+            "$(column speed "alike$night/results.csv" | grep -c . || true) claims"
+    done
+    printf 'axis,value,flags\nwork,100,-DROUNDS=60000\nwork,105,-DROUNDS=63000\n' >matrix.csv
+    measure "$tool" run "$here/churn.cu" -m matrix.csv --no-explain -o apart --store store
+    echo "timing: 5% more work in a kernel of $(column gpu_ms apart/results.csv | sed -n 1p) ms:" \
+        "\"$(column speed apart/results.csv | sed -n 2p)\", at $(column speed_ratio apart/results.csv | sed -n 2p)x"
+}
+
+run_bundled() {
+    "$tool" gen "$here/../kernels/cases.csv" -q -m "$1" -o bundled --store cold-store && ninja -C bundled matrix
+}
+
+bench_bundled() {
+    local matrix=quick
+    ! has_gpu || matrix=standard
+    matrix=${MATRIX:-$matrix}
+    measure run_bundled "$matrix"
+    echo "bundled: the $matrix matrix, $(column case bundled/results.csv | wc -l) variants, in $wall s from a cold store"
+}
+
+[ $# -gt 0 ] || set -- small sccache thrust generate kernels timing bundled
+echo "$(nproc) cores, $(nvcc --version | sed -n 's/.*release /CUDA /p')"
+for name; do "bench_$name"; done
