@@ -15,6 +15,11 @@ struct tally {
     long double largest;
 };
 
+static bool is_plausible(long double value)
+{
+    return fabsl(value) >= LEAST_PLAUSIBLE && fabsl(value) <= MOST_PLAUSIBLE;
+}
+
 static bool is_poison(const char *element, size_t size)
 {
     while (size && (unsigned char)element[size - 1] == PARAM_POISON)
@@ -42,7 +47,7 @@ static struct tally count_differences(struct array_reference reference, const st
                          ? tolerance_allows(tolerance, (double)known, (double)seen, TOLERANCE_SPREADS * (double)spread)
                          : spread > 0;
         if (close || matches_a_run) {
-            tally.implausible += known != seen && !(fabsl(known) >= LEAST_PLAUSIBLE && fabsl(known) <= MOST_PLAUSIBLE);
+            tally.implausible += known != seen && !is_plausible(known);
             continue;
         }
         tally.first = tally.count++ ? tally.first : i;
@@ -81,13 +86,34 @@ struct difference arrays_compare(struct arena *arena, struct array_reference ref
     return (struct difference){tally.new_nans ? DIFFERENCE_NEW_NAN : DIFFERENCE_FOUND, detail};
 }
 
+// Two 32-bit values also read as a double, in which the first hardly counts. The low half of a real double is random
+// bits, so about every other one is neither a plausible float nor a plausible integer.
+static bool holds_doubles(struct bytes known, struct bytes seen)
+{
+    enum { MOST_PLAUSIBLE_INTEGER = 1 << 28 };
+    const struct element *single = element_named("f32");
+    const struct element *integer = element_named("i32");
+    const struct bytes files[] = {known, seen};
+    size_t halves = 0;
+    size_t random = 0;
+    for (size_t f = 0; f < COUNT_OF(files); f++) {
+        for (size_t i = 0; i < files[f].size / single->size; i += 2) {
+            long double whole = fabsl(element_get(integer, files[f].at, i));
+            halves += whole != 0;
+            random += whole > MOST_PLAUSIBLE_INTEGER && !is_plausible(element_get(single, files[f].at, i));
+        }
+    }
+    return 5 * random >= halves;
+}
+
 static const struct element *close_as_floats(struct array_reference reference, struct bytes data,
                                              struct tolerance tolerance)
 {
     const struct element *types[] = {element_named("f32"), element_named("f64")};
     for (size_t i = 0; i < COUNT_OF(types) && sizes_agree(reference) && data.size == reference.runs[0].size; i++) {
         struct tally tally = count_differences(reference, types[i], data, tolerance);
-        if (data.size % types[i]->size == 0 && !tally.count && !tally.implausible)
+        if (data.size % types[i]->size == 0 && !tally.count && !tally.implausible &&
+            (types[i]->size == sizeof(float) || holds_doubles(reference.runs[0], data)))
             return types[i];
     }
     return NULL;

@@ -26,12 +26,12 @@ static int compare_shapes(const struct line *a, const struct line *b)
     return (a->count > b->count) - (a->count < b->count);
 }
 
-static int compare_lines(const void *first, const void *second)
+static int compare_numbers(const struct line *a, const struct line *b, bool rounded)
 {
-    const struct line *a = first;
-    const struct line *b = second;
-    int order = compare_shapes(a, b);
+    int order = 0;
     for (size_t i = 0; !order && i < a->count; i++) {
+        if (a->tokens[i].rounded != rounded)
+            continue;
         double x = a->tokens[i].value;
         double y = b->tokens[i].value;
         order = isnan(x) || isnan(y) ? !!isnan(x) - !!isnan(y) : (x > y) - (x < y);
@@ -41,6 +41,36 @@ static int compare_lines(const void *first, const void *second)
     return order;
 }
 
+static int by_shape(const void *a, const void *b)
+{
+    return compare_shapes(a, b);
+}
+
+static int by_numbers(const void *a, const void *b)
+{
+    int order = compare_numbers(a, b, false);
+    return order ? order : compare_numbers(a, b, true);
+}
+
+// Lines of one shape go by their integers before their floats, so that rounding cannot reorder lines that have an index.
+static void sort_lines(struct line *lines, size_t count)
+{
+    qsort(lines, count, sizeof *lines, by_shape);
+    for (size_t start = 0, end = 1; end <= count; end++) {
+        if (end < count && compare_shapes(&lines[start], &lines[end]) == 0)
+            continue;
+        for (size_t t = 0; t < lines[start].count; t++) {
+            bool rounded = false;
+            for (size_t i = start; i < end; i++)
+                rounded |= lines[i].tokens[t].kind == TOKEN_FLOAT;
+            for (size_t i = start; i < end; i++)
+                lines[i].tokens[t].rounded = rounded;
+        }
+        qsort(lines + start, end - start, sizeof *lines, by_numbers);
+        start = end;
+    }
+}
+
 // Makes a line of each piece between spaces.
 static void cut_into_fragments(struct arena *arena, struct document *document)
 {
@@ -48,7 +78,7 @@ static void cut_into_fragments(struct arena *arena, struct document *document)
     for (const struct line *line = document->lines.at; line < document->lines.at + document->lines.count; line++) {
         for (size_t start = 0, end = 1; end <= line->count; end++) {
             const struct token *last = &line->tokens[end - 1];
-            if (end < line->count && last->at + last->size == last[1].at)
+            if (end < line->count && token_touches_next(last))
                 continue;
             struct bytes text = {line->tokens[start].at, (size_t)(last->at + last->size - line->tokens[start].at)};
             vec_push(arena, &pieces.lines, (struct line){text, line->tokens + start, end - start, line->number, false});
@@ -69,7 +99,7 @@ static struct document read_document(struct arena *arena, struct bytes text, boo
     if (printing == PRINTING_FRAGMENTS)
         cut_into_fragments(arena, &document);
     if (document.lines.count)
-        qsort(document.lines.at, document.lines.count, sizeof *document.lines.at, compare_lines);
+        sort_lines(document.lines.at, document.lines.count);
     return document;
 }
 

@@ -53,16 +53,23 @@ static size_t match_shape(const struct cursor *cursor, const char *shape)
     return isdigit(peek(cursor, size)) ? 0 : size;
 }
 
+// Some loggers put a comma before the milliseconds, but in a CSV line a comma starts the next cell.
+static size_t past_fraction(const struct cursor *cursor, size_t size)
+{
+    size_t end = span(cursor, size + 1, isdigit);
+    bool milliseconds = end == size + 4 && (peek(cursor, end) == ' ' || peek(cursor, end) == ']');
+    return peek(cursor, size) == '.' || (peek(cursor, size) == ',' && milliseconds) ? end : size;
+}
+
 static size_t match_date(const struct cursor *cursor)
 {
-    static const char *const SHAPES[] = {"2099-99-99T99:99:99", "2099-99-99_99-99-99", "2099-99-99", "2099/99/99",
-                                         "98/98/2099",          "98.98.2099",          "98:99:99"};
+    static const char *const SHAPES[] = {
+        "2099-99-99T99:99:99", "2099-99-99 99:99:99", "2099-99-99_99-99-99", "2099-99-99 99:99", "2099-99-99",
+        "2099/99/99",          "98/98/2099",          "98.98.2099",          "98:99:99"};
     for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
         size_t size = match_shape(cursor, SHAPES[i]);
-        if (size && strchr(SHAPES[i], ':') && (peek(cursor, size) == '.' || peek(cursor, size) == ','))
-            size = span(cursor, size + 1, isdigit);
         if (size)
-            return size;
+            return strchr(SHAPES[i], ':') ? past_fraction(cursor, size) : size;
     }
     return 0;
 }

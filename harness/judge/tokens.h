@@ -14,6 +14,7 @@ struct token {
     unsigned char noise;
     bool residual; // labelled as an error or a difference
     bool varies;   // among the reference's runs, so that it cannot be compared
+    bool rounded;  // in a place where lines of its shape have floats
     double value;
     double spread; // among the reference's runs
 };
@@ -43,7 +44,29 @@ static inline bool token_is_number(const struct token *token)
     return token->kind == TOKEN_INTEGER || token->kind == TOKEN_FLOAT;
 }
 
+// Whether the next token follows with no space between.
+static inline bool token_touches_next(const struct token *token)
+{
+    return token->at + token->size == token[1].at;
+}
+
 static inline bool token_is_mark(const struct token *token, const char *marks)
 {
     return token->kind == TOKEN_MARK && *token->at && strchr(marks, *token->at);
+}
+
+// These three are false past the line's end.
+static inline bool line_has_mark(const struct line *line, size_t at, const char *marks)
+{
+    return at < line->count && token_is_mark(&line->tokens[at], marks);
+}
+
+static inline bool line_has_word(const struct line *line, size_t at, const char *words)
+{
+    return at < line->count && token_among(&line->tokens[at], words);
+}
+
+static inline bool line_has_number(const struct line *line, size_t at)
+{
+    return at < line->count && token_is_number(&line->tokens[at]);
 }
