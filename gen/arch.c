@@ -65,13 +65,14 @@ static bool switched_on(strings environment, const char *name)
 enum fit arch_fit(struct arena *arena, strings flags, strings environment, int gpu)
 {
     strings targets = arch_targets(arena, flags);
+    bool forced = switched_on(environment, "CUDA_FORCE_PTX_JIT") || switched_on(environment, "CUDA_FORCE_JIT");
     enum fit best = FIT_NONE;
     for (size_t i = 0; i < targets.count; i++) {
         enum fit fit = arch_target_fit(targets.at[i], gpu);
+        // The driver then passes machine code over. A target like `all` has PTX as well.
+        if (forced && fit == FIT_NATIVE)
+            fit = arch_number(targets.at[i]) ? FIT_NONE : FIT_JIT;
         best = fit > best ? fit : best;
     }
-    if (best == FIT_NATIVE &&
-        (switched_on(environment, "CUDA_FORCE_PTX_JIT") || switched_on(environment, "CUDA_FORCE_JIT")))
-        return FIT_JIT;
     return best == FIT_JIT && switched_on(environment, "CUDA_DISABLE_PTX_JIT") ? FIT_NONE : best;
 }

@@ -65,6 +65,8 @@ bool element_parse(const struct element *type, const char *text, long double *va
     if (ok && type->kind != ELEMENT_FLOAT) {
         long double limit = ldexpl(1, 8 * (int)type->size - (type->kind == ELEMENT_SIGNED));
         ok = *value == floorl(*value) && *value < limit && *value >= (type->kind == ELEMENT_SIGNED ? -limit : 0);
+    } else if (ok && isfinite(*value)) {
+        ok = type->size == sizeof(float) ? isfinite((float)*value) : isfinite((double)*value);
     }
     return ok || error_input(error, "\"%s\" is not a number that %s can hold", text, type->name);
 }

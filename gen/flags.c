@@ -223,15 +223,21 @@ static setting_list settings_of(struct arena *arena, const struct flag *flag)
             parts = text_words(arena, strings_join(arena, parts, " "));
         for (size_t i = 0; i < parts.count; i++) {
             const char *part = parts.at[i];
-            const char *subject = macros              ? text_format(arena, "D:%.*s", (int)strcspn(part, "=("), part)
-                                  : *part != '-' && i ? settings.at[i - 1].subject
-                                                      : passed_subject(arena, flag->name, part);
+            if (!macros && *part != '-' && i) {
+                // The value of the option before it, as in `--opt-level 0`.
+                struct setting *last = &settings.at[settings.count - 1];
+                last->text = text_format(arena, "%s,%s", last->text, part);
+                continue;
+            }
+            const char *subject = macros ? text_format(arena, "D:%.*s", (int)strcspn(part, "=("), part)
+                                         : passed_subject(arena, flag->name, part);
             vec_push(arena, &settings, (struct setting){subject, part});
         }
         return settings;
     }
     const char *subject = text_among(flag->name, "gencode code") ? "arch" : flag->name;
-    if (!*subject || *subject == 'X' || text_among(subject, "D U I L l include isystem Werror diag-suppress"))
+    if (!*subject || *subject == 'X' ||
+        text_among(subject, "D U I L l include isystem Werror diag-suppress diag-warn diag-error"))
         subject = text_format(arena, "%s:%s", subject, flag->value);
     vec_push(arena, &settings, (struct setting){subject, flag->value});
     return settings;

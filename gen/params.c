@@ -10,6 +10,15 @@
 static const size_t MOST_BYTES = (size_t)4 << 30;
 enum { DEFAULT_INTEGER_RANGE = 100 };
 
+// The range stops short of this end, so it may be one more than the type holds, as in u8's random(0,256).
+static bool parse_upper_end(const char *text, struct param *param, struct error *error)
+{
+    const struct element *type = param->type;
+    bool one_more = element_parse(element_named("f64"), text, &param->high, error) && type->kind != ELEMENT_FLOAT &&
+                    param->high == ldexpl(1, 8 * (int)type->size - (type->kind == ELEMENT_SIGNED));
+    return one_more || element_parse(type, text, &param->high, error);
+}
+
 static bool parse_range(struct arena *arena, const char *text, struct param *param, struct error *error)
 {
     param->fill = FILL_RANDOM;
@@ -19,8 +28,7 @@ static bool parse_range(struct arena *arena, const char *text, struct param *par
     strings ends = text_split(arena, text_slice(arena, text + 1, strcspn(text + 1, ")")), ",");
     if (ends.count != 2 || !text_ends(text, ")"))
         return error_input(error, "write a range like random(-1,1), with no spaces");
-    return element_parse(param->type, ends.at[0], &param->low, error) &&
-           element_parse(param->type, ends.at[1], &param->high, error) &&
+    return element_parse(param->type, ends.at[0], &param->low, error) && parse_upper_end(ends.at[1], param, error) &&
            (param->low < param->high || error_input(error, "the range is empty; put its lower end first"));
 }
 
@@ -112,8 +120,20 @@ bool param_fill(struct arena *arena, const struct param *param, size_t position,
     return true;
 }
 
+// "1,024" is how a spreadsheet may show 1024.
+static bool could_be_thousands(const char *text)
+{
+    size_t first = strspn(text, "0123456789");
+    const char *at = text + first;
+    while ((*at == ',' || *at == ' ') && strspn(at + 1, "0123456789") == 3)
+        at += strlen(",000");
+    return first <= 3 && at > text + first && !*at;
+}
+
 bool params_parse_shape(struct arena *arena, const char *text, unsigned shape[3], struct error *error)
 {
+    if (could_be_thousands(text))
+        return error_input(error, "\"%s\" could be one number or several; write it like 1024 or 16x128", text);
     char *spaced = text_copy(arena, text);
     for (char *at = strpbrk(spaced, "xX,"); at; at = strpbrk(at, "xX,"))
         *at = ' ';

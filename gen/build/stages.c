@@ -122,6 +122,19 @@ static void add_named_inputs(struct parser *parser, struct stage *stage)
     }
 }
 
+// A stage works in a folder that holds only its inputs, so it could not find an intermediate file from nowhere.
+static bool check_intermediates(const struct parser *parser, const struct stage *stage, struct error *error)
+{
+    for (size_t i = 1; i < stage->arguments.count; i++) {
+        const char *word = stage->arguments.at[i];
+        const char *dot = *word == '-' || strchr(word, '/') ? NULL : strrchr(word, '.');
+        if (dot && text_among(dot, ".ii .ptx .cubin .cpp .o") && !strings_have(stage->outputs, word) &&
+            producer_of(parser->stages, word) == parser->stages->list.count)
+            return error_tool(error, "no earlier line writes %s, which %s reads", word, stage->arguments.at[0]);
+    }
+    return true;
+}
+
 static bool check_images(const struct parser *parser, strings words, struct error *error)
 {
     for (size_t i = 1; i < words.count; i++) {
@@ -175,7 +188,7 @@ static bool add_host_compiler_line(struct parser *parser, struct stage stage, bo
     }
     if ((compiles || strings_have(words, "-E")) && !stage.inputs.count)
         stage.kind = STAGE_SOURCE;
-    else if (compiles && option(words, "-DFATBINFILE"))
+    else if (compiles && option(words, "-DFATBINFILE") && stage.inputs.count >= 2)
         stage.kind = STAGE_LINK_STUB;
     else if (!last || compiles || !stage.inputs.count)
         return error_tool(error, "a line runs %s, in a way that is unknown", words.at[0]);
@@ -205,7 +218,7 @@ static bool add_command(struct parser *parser, const char *line, bool last, stru
     for (size_t i = 0; i < COUNT_OF(toolkit_stages); i++)
         if (text_equal(program, stage_kind_name(toolkit_stages[i])))
             stage.kind = toolkit_stages[i];
-    if (!add_outputs(parser, &stage, error))
+    if (!add_outputs(parser, &stage, error) || !check_intermediates(parser, &stage, error))
         return false;
     add_named_inputs(parser, &stage);
     if (stage.kind == STAGE_LINK)

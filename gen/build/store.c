@@ -218,6 +218,21 @@ static struct use measure(const char *folder)
     return use;
 }
 
+// The store may have been put in a folder that holds the user's own files, under the same names as its folders.
+static bool is_key(const char *name)
+{
+    return strlen(name) == HASH_DIGITS && strspn(name, "0123456789abcdef") == HASH_DIGITS;
+}
+
+static void remove_work(struct arena *arena, const struct store *store)
+{
+    const char *work = path_join(arena, store->root, "work");
+    strings names = file_list(arena, work);
+    for (size_t i = 0; i < names.count; i++)
+        if (is_key(names.at[i]))
+            file_remove(path_join(arena, work, names.at[i]));
+}
+
 static void remove_oldest(struct arena *arena, const struct store *store, double most_bytes, const struct map *keep)
 {
     VEC(struct use) uses = {0};
@@ -227,6 +242,8 @@ static void remove_oldest(struct arena *arena, const struct store *store, double
     for (size_t s = 0; s < shelves.count; s++) {
         strings keys = file_list(arena, path_join(arena, entries, shelves.at[s]));
         for (size_t k = 0; k < keys.count; k++) {
+            if (!is_key(keys.at[k]))
+                continue;
             vec_push(arena, &uses, measure(folder_of(arena, store, keys.at[k])));
             total += uses.at[uses.count - 1].bytes;
         }
@@ -251,7 +268,7 @@ void store_trim(const struct store *store, double most_bytes, const struct map *
     if ((file_exists(grown) || !old_cap || !text_equal(old_cap, cap)) &&
         lock_byte(store, WHOLE_STORE, F_WRLCK, false)) {
         // Nobody else has the store open, so whatever lies in work/ was left by a kill.
-        file_remove(path_join(&arena, store->root, "work"));
+        remove_work(&arena, store);
         remove_oldest(&arena, store, most_bytes, keep);
         struct error ignored;
         file_write(cap_path, text_bytes(cap), &ignored);

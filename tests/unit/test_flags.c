@@ -1,0 +1,123 @@
+#include "base/shell.h"
+#include "gen/arch.h"
+#include "gen/flags.h"
+#include "tests/unit/support.h"
+
+static strings make_room(const char *own, const char *others)
+{
+    return flags_make_room(arena, shell_words(arena, own), shell_words(arena, others));
+}
+
+TEST(an_option_displaces_any_spelling_of_itself)
+{
+    assert_words(make_room("-O2 --optimize 1 -std=c++17", "-O3"), "-std=c++17");
+    assert_words(make_room("--maxrregcount 64 -Xptxas -maxrregcount=40 -g", "-maxrregcount=32"), "-g");
+    assert_words(make_room("-gencode arch=compute_70,code=sm_70 -arch sm_60 -code=sm_60 -lm", "-arch=sm_90"), "-lm");
+    assert_words(make_room("-DN=4 -D M=2 -DNDEBUG -UN", "-DN=8"), "-D M=2 -DNDEBUG");
+    assert_words(make_room("-I/a -lm -Xlinker -s", "-I/b -ldl -Xlinker -x"), "-I/a -lm -Xlinker -s");
+    assert_words(make_room("-diag-warn 1 -diag-error 2", "-diag-warn 3 -diag-error 4"), "-diag-warn 1 -diag-error 2");
+}
+
+TEST(host_and_device_levels_are_apart)
+{
+    assert_words(make_room("-O2 -Xptxas -O2", "-Xptxas=-O1"), "-O2");
+    assert_words(make_room("-Xcompiler -O2 -Xptxas -O2", "-O0"), "-Xptxas -O2");
+}
+
+TEST(a_list_loses_only_what_conflicts)
+{
+    assert_words(make_room("-Xptxas -v,-O2,-dlcm=cg", "-Xptxas -O1"), "-Xptxas -v,-dlcm=cg");
+    assert_words(make_room("-Xcompiler '-Wall -O2 -fopenmp'", "-O3"), "-Xcompiler -Wall,-fopenmp");
+    assert_words(make_room("-DA=1,B=2", "-DA=3"), "-D B=2");
+}
+
+TEST(pairs_that_nvcc_refuses_are_parted)
+{
+    assert_words(make_room("-Xptxas -O3 -Xcicc -O3 -lineinfo -O2", "-G"), "-O2");
+    assert_words(make_room("--device-debug -g", "-Xptxas -O1"), "-g");
+    assert_words(make_room("-Ofc=max", "-Xptxas -O3"), "");
+    assert_words(make_room("-G", "-Xptxas -O0 -lineinfo"), "-G");
+    assert_words(make_room("-G", "-Xptxas --opt-level,0"), "-G");
+    assert_words(make_room("-Xptxas --opt-level,3", "-G"), "");
+}
+
+TEST(drop_removes_only_what_it_names)
+{
+    assert_words(flags_drop(arena, words("--device-debug -g -Xptxas -O3"), words("-G")), "-g -Xptxas -O3");
+    assert_words(flags_drop(arena, words("-O2 -DDEBUG=1 -DN"), words("-O -DDEBUG")), "-DN");
+}
+
+TEST(options_are_known_by_their_meaning)
+{
+    assert_true(flags_debug_device(arena, words("--device-debug")));
+    assert_false(flags_debug_device(arena, words("-g -Xcompiler -G")));
+    assert_false(flags_debug_device(arena, words("-G -dopt on")));
+    assert_true(flags_relocatable(arena, words("--relocatable-device-code true")));
+    assert_false(flags_relocatable(arena, words("-rdc=true -rdc=false")));
+}
+
+TEST(paths_become_absolute)
+{
+    strings read;
+    assert_ok(flags_read(arena, "-I inc,/usr -L=lib extra.o -lm -include stdio.h", "/project", &read, &error));
+    assert_words(read, "-I/project/inc,/usr -L/project/lib /project/extra.o -lm -include stdio.h");
+    assert_ok(flags_read(arena, "=-G", "/project", &read, &error));
+    assert_words(read, "-G");
+}
+
+TEST(what_would_break_the_build_is_refused)
+{
+    strings read;
+    assert_refused(flags_read(arena, "-DX=$HOME", "/", &read, &error), "would hand to a shell");
+    assert_refused(flags_read(arena, "-Xptxas '-v;-O1'", "/", &read, &error), "would hand to a shell");
+    assert_refused(flags_read(arena, "--output-file=x", "/", &read, &error), "chooses what nvcc writes");
+    assert_refused(flags_read(arena, "-dc", "/", &read, &error), "write -rdc=true");
+    assert_refused(flags_read(arena, "-Iinc", "/a,b", &read, &error), "nvcc cannot take the ,");
+    assert_refused(flags_read(arena, "-DX='a", "/", &read, &error), "never closed");
+}
+
+static enum fit fit(const char *flags, const char *environment, int gpu)
+{
+    return arch_fit(
+        arena, words(flags),
+        words(text_format(arena, "CUDA_FORCE_PTX_JIT=0 CUDA_FORCE_JIT=0 CUDA_DISABLE_PTX_JIT=0 %s", environment)), gpu);
+}
+
+TEST(machine_code_fits_its_family_and_ptx_any_later_gpu)
+{
+    assert_int_equal(fit("-arch=sm_80", "", 86), FIT_NATIVE);
+    assert_int_equal(fit("-arch=sm_75", "", 90), FIT_JIT);
+    assert_int_equal(fit("-arch=sm_86", "", 80), FIT_NONE);
+    assert_int_equal(fit("-arch=compute_90", "", 90), FIT_JIT);
+    assert_int_equal(fit("-gencode arch=compute_80,code=sm_80", "", 90), FIT_NONE);
+    assert_int_equal(fit("-gencode arch=compute_80,code=[sm_80,compute_80]", "", 90), FIT_JIT);
+    assert_int_equal(fit("-arch=compute_80 -code=sm_80,sm_90", "", 90), FIT_NATIVE);
+    assert_int_equal(fit("-gencode arch=compute_90a,code=compute_90a", "", 100), FIT_NONE);
+    assert_int_equal(fit("-gencode arch=compute_100f,code=compute_100f", "", 103), FIT_JIT);
+    assert_int_equal(fit("-gencode arch=compute_100f,code=compute_100f", "", 120), FIT_NONE);
+    assert_int_equal(fit("-arch=all-major", "", 90), FIT_NATIVE);
+}
+
+TEST(the_environment_can_force_or_forbid_the_jit)
+{
+    assert_int_equal(fit("-arch=sm_90", "CUDA_FORCE_PTX_JIT=1", 90), FIT_JIT);
+    assert_int_equal(fit("-gencode arch=compute_90,code=sm_90", "CUDA_FORCE_PTX_JIT=1", 90), FIT_NONE);
+    assert_int_equal(fit("-arch=sm_75", "CUDA_DISABLE_PTX_JIT=1", 90), FIT_NONE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_option_displaces_any_spelling_of_itself),
+        cmocka_unit_test(host_and_device_levels_are_apart),
+        cmocka_unit_test(a_list_loses_only_what_conflicts),
+        cmocka_unit_test(pairs_that_nvcc_refuses_are_parted),
+        cmocka_unit_test(drop_removes_only_what_it_names),
+        cmocka_unit_test(options_are_known_by_their_meaning),
+        cmocka_unit_test(paths_become_absolute),
+        cmocka_unit_test(what_would_break_the_build_is_refused),
+        cmocka_unit_test(machine_code_fits_its_family_and_ptx_any_later_gpu),
+        cmocka_unit_test(the_environment_can_force_or_forbid_the_jit),
+    };
+    return RUN_TESTS(tests);
+}
