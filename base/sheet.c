@@ -123,6 +123,15 @@ static bool clean_row(struct arena *arena, const struct table *table, strings ce
     return true;
 }
 
+// As where two files were joined into one.
+static bool repeats_header(struct arena *arena, const struct table *table, strings cells)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (!text_equal(table->columns.at[i], column_name(arena, i < cells.count ? cells.at[i] : "")))
+            return false;
+    return true;
+}
+
 bool sheet_parse(struct arena *arena, const char *path, struct bytes text, strings known, size_t required,
                  struct table *table, struct error *error)
 {
@@ -141,7 +150,7 @@ bool sheet_parse(struct arena *arena, const char *path, struct bytes text, strin
             continue;
         if (!clean_row(arena, table, row.cells, error))
             return error_at(error, "%s:%zu", path, row.line);
-        if (*strings_join(arena, row.cells, ""))
+        if (*strings_join(arena, row.cells, "") && !repeats_header(arena, table, row.cells))
             table->rows.at[kept++] = row;
     }
     table->rows.count = kept;

@@ -52,7 +52,7 @@ bool table_parse(struct arena *arena, const char *path, struct bytes text, char 
     *table = (struct table){.path = path};
     struct reader reader = {arena, table, {.line = 1}, 1};
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT_FINI | CSV_REPALL_NL);
+    csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)delimiter);
     csv_set_space_func(&parser, never_space);
     bool ok = true;
@@ -63,6 +63,8 @@ bool table_parse(struct arena *arena, const char *path, struct bytes text, char 
         ok = csv_parse(&parser, text.at + at, size, on_cell, on_row, &reader) == size;
         at += size;
     }
+    // libcsv reports an open quote only when strict, which earlier would refuse a bare -DNAME="a".
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     ok = ok && csv_fini(&parser, on_cell, on_row, &reader) == 0;
     csv_free(&parser);
     return ok || error_input(error, "%s:%zu: a quote is never closed; inside a quoted cell, write \" as \"\"", path,
