@@ -8,7 +8,8 @@ code_of() {
     cuobjdump -sass -res-usage "$1"
     # A kernel case is a bare cubin.
     ! readelf -h "$1" | grep -q 'NVIDIA CUDA' || return 0
-    cuobjdump -ptx "$1"
+    # Without the debug data, which names the folder of the build.
+    cuobjdump -ptx "$1" | sed '/^\s*\.section\s*\.debug_/,/^\s*}/d'
     objcopy -O binary -j .text "$1" text.bin
     cksum <text.bin
 }
