@@ -13,7 +13,7 @@ static void write_text(struct error *error, const char *ending, const char *form
 {
     char text[ERROR_TEXT_BYTES];
     vsnprintf(text, sizeof text, format, arguments);
-    if (ending) {
+    if (*ending) {
         strncat(text, ": ", sizeof text - strlen(text) - 1);
         size_t used = strlen(text);
         size_t length = strnlen(ending, sizeof text - used - 1);
@@ -27,7 +27,7 @@ void error_set(struct error *error, enum status status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_text(error, NULL, format, arguments);
+    write_text(error, "", format, arguments);
     va_end(arguments);
     error->status = status;
 }

@@ -40,7 +40,7 @@ static const char *column_name(struct arena *arena, const char *cell)
 {
     char *name = text_copy(arena, trim_cell(arena, cell));
     for (char *at = name; *at; at++)
-        *at = *at == ' ' || *at == '-' ? '_' : (char)tolower((unsigned char)*at);
+        *at = (char)(*at == ' ' || *at == '-' ? '_' : tolower((unsigned char)*at));
     return name;
 }
 

@@ -248,7 +248,7 @@ static void index_variants(struct search *search, variant_list variants, const e
         for (size_t i = 0; i < variants.count; i++) {
             const char *value = text_past(variants.at[i].axes.at[a], "=");
             size_t v = strings_find(axis.values, value);
-            if (v == axis.values.count) {
+            if (v >= axis.members.count) {
                 vec_push(arena, &axis.values, value);
                 vec_push(arena, &axis.members, new_set(search));
             }

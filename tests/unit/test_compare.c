@@ -138,13 +138,13 @@ TEST(a_heading_names_the_line_below)
 
 TEST(a_header_names_its_columns)
 {
+    const char *statistics = "Function    MBytes/sec  Min (sec)   Max         Average\n"
+                             "Copy        {9100.5~20.5}    {0.0012~0.5}      {0.0019~0.7}      {0.0014~0.6}";
     SAMPLES("n,time_ms,sum\n<1024~1025>,{1.25~9.5},<42~43>\n2048,{2.5~19},<84~85>",
             "name,note,ms,sum\nscan,,{1.25~9.5},<42~43>",
             "| kernel | time (us) | sum |\n|---|---|---|\n| plain copy | {12~99} | <42~43> |",
             "   Transfer Size (Bytes)\tBandwidth(GB/s)\n   <32000000~32000001>\t\t\t{24.5~3.5}",
-            "N time GFLOPS sum\n<64~65> {0.25~9.5} {10.5~0.5} <3.25~4.25>",
-            "Function    MBytes/sec  Min (sec)   Max         Average\n"
-            "Copy        {9100.5~20.5}    {0.0012~0.5}      {0.0019~0.7}      {0.0014~0.6}",
+            "N time GFLOPS sum\n<64~65> {0.25~9.5} {10.5~0.5} <3.25~4.25>", statistics,
             "#  size  count  time  algbw\n#  (B)  (elements)  (us)  (GB/s)\n   <8~9>  2  {12.5~99.5}  {0.75~0.01}",
             "size   time   sum\n       (ms)\n<8~9>   {12.5~99.5}   <3~4>",
             "size   time   sum\n8   {999.5~1,200.5}   <3~4>\nskipped\n16   {1.5~9.5}   <5~6>",
