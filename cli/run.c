@@ -5,10 +5,13 @@
 bool command_run(struct call *call, struct error *error)
 {
     struct plan plan;
-    if (!gen_folder(call, !call->options.rerun, &plan, error) ||
-        !harness_begin_round(call, plan.folder, call->options.rerun || folder_round(call->arena, plan.folder).finished,
-                             error))
+    if (!gen_folder(call, !call->options.rerun, &plan, error))
         return false;
+    bool afresh = call->options.rerun || folder_round(call->arena, plan.folder).finished;
+    if (!harness_begin_round(call, plan.folder, afresh, error))
+        return false;
+    if (afresh)
+        compile_forget(call->arena, &plan);
     bool built = compile_variants(call->arena, &plan, error);
     return (built || error->status == STATUS_INTERRUPTED) && harness_report(call, &plan, built, error);
 }

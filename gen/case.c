@@ -90,7 +90,7 @@ bool cases_read(struct arena *arena, const char *path, case_list *cases, struct 
                 return error_at(error, "%s: %s", test.place, COLUMNS[i].name);
         }
         for (size_t i = 0; i < cases->count; i++)
-            if (text_equal(cases->at[i].name, test.name))
+            if (*test.name && text_equal(cases->at[i].name, test.name))
                 return error_input(error, "%s: the case \"%s\" is already at %s; rename one", test.place, test.name,
                                    cases->at[i].place);
         vec_push(arena, cases, test);

@@ -129,8 +129,14 @@ static bool set_text(struct arena *arena, const char *column, const char *folder
 {
     unsigned shape[3];
     known_list known;
+    bool yes = false;
     if (!**text)
         return true;
+    if (text_equal(column, "counters")) {
+        bool ok = sheet_yes(*text, &yes, error);
+        *text = yes ? "yes" : "";
+        return ok;
+    }
     if (text_equal(column, "name"))
         return (text_equal(text_excerpt(arena, text_bytes(*text), MOST_NAME_BYTES), *text) && !strchr(*text, '/') &&
                 !text_among(*text, ". ..")) ||

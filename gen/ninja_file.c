@@ -3,16 +3,11 @@
 #include "base/embed.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/parallel.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/shell.h"
 #include "gen/build/dry_run.h"
 #include "gen/build/stages.h"
-
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 EMBED(rules_text, "build.ninja.in")
 
@@ -62,26 +57,14 @@ static bool keep_dry_run(struct writer *writer, struct arena *scratch, const str
 }
 
 // Only a head start: what fails here is tried again, and reported, when the edges are written.
-static void keep_dry_runs(struct writer *writer)
+static void keep_dry_runs(void *context, size_t number, size_t count)
 {
-    size_t count = writer->plan->settings.jobs ? writer->plan->settings.jobs : process_cores();
-    count = count < process_cores() ? count : process_cores();
-    pid_t *helpers = ARENA_NEW(writer->arena, pid_t, count);
-    for (size_t i = 0; i < count; i++) {
-        helpers[i] = fork();
-        if (helpers[i] != 0)
-            continue;
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        // Locks belong to an open file, so each process needs its own.
-        struct error ignored;
-        store_close(&writer->store);
-        _exit(!(store_open(writer->arena, writer->store.root, &writer->store, &ignored) &&
-                visit_jobs(writer, i, count, keep_dry_run, &ignored)));
-    }
-    for (size_t i = 0; i < count; i++)
-        while (helpers[i] > 0 && waitpid(helpers[i], NULL, 0) < 0 && interrupt_pending() &&
-               kill(helpers[i], SIGKILL) == 0) {
-        }
+    struct writer *writer = context;
+    struct error ignored;
+    // Locks belong to an open file, so each process needs its own.
+    store_close(&writer->store);
+    if (store_open(writer->arena, writer->store.root, &writer->store, &ignored))
+        visit_jobs(writer, number, count, keep_dry_run, &ignored);
 }
 
 static void write_variable(struct buffer *out, const char *start, const char *text)
@@ -196,7 +179,7 @@ bool ninja_file_write(struct arena *arena, const struct plan *plan, struct error
         writer.edges[i].arena = arena;
     bool ok = store_open(arena, plan->settings.store, &writer.store, error);
     if (ok && !plan->settings.plain)
-        keep_dry_runs(&writer);
+        parallel_run(parallel_width(plan->settings.jobs), keep_dry_runs, &writer);
     ok = ok && visit_jobs(&writer, 0, 1, write_edges, error) && write_file(&writer, error);
     store_close(&writer.store);
     return ok;

@@ -34,6 +34,9 @@ strings job_verbose_command(struct arena *arena, const struct job *job, bool kee
 {
     strings command = strings_copy(arena, job->command);
     vec_push(arena, &command, "--resource-usage");
+    // For relocatable code, nvcc 13.0 passes that on to nvlink alone, which knows nothing of spills.
+    if (flags_relocatable(arena, command))
+        strings_extend(arena, &command, STRINGS(arena, "-Xptxas", "-v"));
     if (keep)
         vec_push(arena, &command, "--keep");
     return command;

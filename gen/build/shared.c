@@ -46,7 +46,10 @@ static const char *key_of(struct evaluation *state, const struct stage *stage)
         const struct stored_file *file =
             entry_file(&state->entries[stage->inputs.at[i].producer], stage->inputs.at[i].name);
         hash_add_text(&hash, stage->inputs.at[i].name);
-        hash_add_text(&hash, file ? file->identity : "");
+        if (file && stage->stand_in && i > 0)
+            hash_add_number(&hash, file_size(file->path));
+        else
+            hash_add_text(&hash, file ? file->identity : "");
     }
     strings outside = depends_of_command(arena, stage->arguments);
     for (size_t i = 0; i < outside.count; i++)
@@ -135,7 +138,7 @@ static bool collect(struct evaluation *state, size_t index, struct build *build,
         const struct stored_file *file = intact_file(state, index, name, error);
         if (!file)
             return false;
-        if (stage->kind != STAGE_LINK)
+        if (stage->kind < STAGE_LINK)
             vec_push(arena, list, file->path);
         if (text_equal(name, "a.out")) {
             build->binary = file->path;

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "gen/build/depends.h"
 #include "gen/build/job.h"
+#include "gen/build/patch.h"
 #include "gen/build/store.h"
 #include "gen/toolkit.h"
 
@@ -68,6 +69,9 @@ bool stage_run(struct arena *arena, const struct stage *stage, strings environme
     const char *log = "";
     if (stage->kind == STAGE_PLACEHOLDER) {
         if (!make_placeholder(arena, inputs.at[0], path_join(arena, work, stage->outputs.at[0]), error))
+            return false;
+    } else if (stage->kind == STAGE_PATCH) {
+        if (!patch_program(arena, inputs, path_join(arena, work, stage->outputs.at[0]), error))
             return false;
     } else {
         for (size_t i = 0; i < inputs.count; i++)

@@ -15,7 +15,7 @@ struct parser {
 const char *stage_kind_name(enum stage_kind kind)
 {
     static const char *const NAMES[] = {"source", "cudafe++", "cicc",   "ptxas",     "fatbinary", "placeholder",
-                                        "host",   "splice",   "nvlink", "link.stub", "link"};
+                                        "host",   "splice",   "nvlink", "link.stub", "link",      "patch"};
     return NAMES[kind];
 }
 
@@ -98,7 +98,8 @@ static bool add_outputs(struct parser *parser, struct stage *stage, struct error
                           : stage->kind == STAGE_CICC      ? "-o --stub_file_name"
                           : stage->kind == STAGE_FATBINARY ? "--create --embedded-fatbin"
                                                            : "-o";
-    strings names = text_words(parser->arena, options);
+    // For PTX alone, nvlink writes no cubin, and the fatbinary behind it packs nothing.
+    strings names = text_words(parser->arena, stage->kind == STAGE_NVLINK && !option(words, "-o") ? "" : options);
     if (strings_have(words, "--gen_module_id_file"))
         vec_push(parser->arena, &names, "--module_id_file_name");
     for (size_t i = 0; i < names.count; i++)
@@ -223,7 +224,7 @@ static bool add_command(struct parser *parser, const char *line, bool last, stru
     add_named_inputs(parser, &stage);
     if (stage.kind == STAGE_LINK)
         return add_host_compiler_line(parser, stage, last, error);
-    if (!stage.inputs.count)
+    if (!stage.inputs.count && !(stage.kind == STAGE_FATBINARY && strings_have(stage.arguments, "-link")))
         return error_tool(error, "%s reads nothing that an earlier line writes", program);
     if (stage.kind == STAGE_FATBINARY && !check_images(parser, stage.arguments, error))
         return false;
@@ -237,6 +238,35 @@ static bool is_setting(const char *line)
     while (isalnum((unsigned char)*at) || *at == '_')
         at++;
     return at != line && *at == '=';
+}
+
+// The device linker reads relocatable code, and what is compiled for it, so there the real fatbin must be linked.
+static void add_patch(struct parser *parser)
+{
+    struct arena *arena = parser->arena;
+    struct stages *stages = parser->stages;
+    size_t count = stages->list.count;
+    if (!count || stages->list.at[count - 1].kind != STAGE_LINK ||
+        !strings_have(stages->list.at[count - 1].outputs, "a.out"))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const char *line = strings_join(arena, stages->list.at[i].arguments, " ");
+        if (strstr(line, "--device-c") || strstr(line, "--compile-only") || strstr(line, "extensible-whole-program") ||
+            strstr(line, "-ewp"))
+            return;
+    }
+    struct stage patch = {STAGE_PATCH, STRINGS(arena, "patch"), .outputs = STRINGS(arena, "a.out")};
+    vec_push(arena, &patch.inputs, (struct stage_input){"a.out", count - 1});
+    for (size_t i = 0; i < count; i++) {
+        struct stage *splice = &stages->list.at[i];
+        if (splice->kind != STAGE_SPLICE)
+            continue;
+        splice->stand_in = true;
+        vec_push(arena, &patch.inputs, (struct stage_input){splice->outputs.at[0], i});
+        vec_push(arena, &patch.inputs, splice->inputs.at[1]);
+    }
+    if (patch.inputs.count > 1)
+        add_stage(parser, patch);
 }
 
 // Drops the outputs that nothing reads. A whole stage that nothing needs means that some reader was overlooked.
@@ -277,5 +307,6 @@ bool stages_parse(struct arena *arena, const char *dry_run, const char *toolkit,
     for (size_t i = 0; i < commands.count; i++)
         if (!add_command(&parser, commands.at[i], i + 1 == commands.count, error))
             return false;
+    add_patch(&parser);
     return prune(arena, stages, error);
 }

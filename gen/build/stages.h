@@ -1,7 +1,8 @@
 // A dry run as a graph of stages: what each one runs, reads and writes.
 //
 // Two stages are added round each compile of a .cu file's host side, so that one compile serves many fatbins: it gets
-// a placeholder in place of the real fatbin, which is spliced into the object afterwards.
+// a placeholder in place of the real fatbin, which is spliced into the object afterwards. A third follows
+// the link, so that one link serves all fatbins of one size: it writes the variant's own over those that were linked.
 #pragma once
 #include "base/text.h"
 
@@ -17,6 +18,7 @@ enum stage_kind {
     STAGE_NVLINK,
     STAGE_LINK_STUB,
     STAGE_LINK,
+    STAGE_PATCH, // reads a.out, then each linked object and the fatbin that belongs in it
 };
 
 struct stage_input {
@@ -31,6 +33,7 @@ struct stage {
     strings outputs; // only those that something reads
     // Equal where the commands that lead here are equal. Stages with different ids may still share by content.
     const char *id;
+    bool stand_in; // a splice that any fatbin of the same size will do for, since a patch follows
 };
 
 struct stages {

@@ -6,11 +6,8 @@
 #include "base/interrupt.h"
 #include "base/parallel.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "gen/arch.h"
 #include "gen/build/cubin_identity.h"
-
-static const double READ_SECONDS = 600;
 
 static int arch_of(const char *path)
 {
@@ -53,7 +50,7 @@ static const char *listing_of(struct arena *arena, const struct disassembler *di
     const struct stored_file *kept = store_get(arena, store, key, &entry) ? entry_file(&entry, STORE_LOG) : NULL;
     if (kept && stored_file_intact(kept))
         return file_text(arena, kept->path);
-    const char *text = process_ask(arena, STRINGS(arena, disassembler->nvdisasm, "-c", "-gi", cubin), READ_SECONDS);
+    const char *text = sass_disassemble(arena, disassembler->nvdisasm, cubin);
     if (text && store_lock(store, key, false)) {
         const char *work = NULL;
         struct error ignored;

@@ -1,6 +1,10 @@
 #include "harness/code/resources.h"
 
+#include "gen/arch.h"
+
 #include <ctype.h>
+
+enum { RESERVED_SHARED_BYTES = 1024 };
 
 // The number just before `unit`, as in "36 bytes smem"; `otherwise` if the line has none.
 static long number_before(const char *line, const char *unit, long otherwise)
@@ -58,6 +62,10 @@ kernel_list resources_parse(struct arena *arena, const char *log)
         } else if (strstr(line, "sed ") && strstr(line, " registers")) {
             kernel->registers = number_before(line, " registers", 0);
             kernel->shared_bytes = number_before(line, " bytes smem", 0);
+            // From sm_90 on, nvlink 13.0 counts the part that the system reserves, and ptxas does not.
+            if (text_starts(line, "nvlink") && arch_number(kernel->arch) >= 90 &&
+                kernel->shared_bytes >= RESERVED_SHARED_BYTES)
+                kernel->shared_bytes -= RESERVED_SHARED_BYTES;
             kernel->stack_bytes = number_before(line, " bytes cumulative stack size",
                                                 number_before(line, " stack,", kernel->stack_bytes));
         }

@@ -122,7 +122,9 @@ void assemble_entrant(struct night *night, struct trial *trial, size_t index, co
     entrant->code = code_read(night->arena, &entrant->build,
                               night->gpu->arch ? night->gpu->arch : night->plan->settings.gpu, &night->files);
     entrant->code.needs_gpu |= case_is_kernel(trial->test);
-    entrant->jit = fit == FIT_JIT && entrant->code.kernels.count && !case_is_kernel(trial->test);
+    // A build for compute_XX lists no kernels, since ptxas never sees them.
+    bool has_device_code = entrant->code.kernels.count || (entrant->code.needs_gpu && !entrant->build.cubins.count);
+    entrant->jit = fit == FIT_JIT && has_device_code && !case_is_kernel(trial->test);
     find_obstacle(night, trial, entrant, fit);
     if (!entrant->obstacle)
         join_program(night, trial, index, case_key, programs);

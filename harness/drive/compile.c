@@ -1,6 +1,7 @@
 #include "harness/drive/compile.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "harness/report/progress.h"
@@ -32,6 +33,12 @@ static void follow(struct process *ninja, struct progress *progress, struct buff
             buffer_item(complaints, "\n", text_excerpt(&scratch, text_bytes(lines.at[i]), 300));
     }
     arena_free(&scratch);
+}
+
+void compile_forget(struct arena *arena, const struct plan *plan)
+{
+    file_remove(path_join(arena, plan->folder, "build/stages"));
+    file_remove(path_join(arena, plan->folder, "build/variants"));
 }
 
 bool compile_variants(struct arena *arena, const struct plan *plan, struct error *error)

@@ -7,4 +7,6 @@
 
 // NULL if there is none.
 const char *compile_find_ninja(struct arena *arena);
+// Has the next build read every source again. Ninja goes by times, and would miss one replaced by an older file.
+void compile_forget(struct arena *arena, const struct plan *plan);
 bool compile_variants(struct arena *arena, const struct plan *plan, struct error *error);

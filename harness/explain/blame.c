@@ -60,7 +60,7 @@ static const char *ask_sanitizer(struct lab *lab, struct finding *finding)
             clean ? text_format(arena,
                                 "compute-sanitizer is clean in %zu of %zu runs%s, which does not convict the compiler",
                                 clean, asked, clean < asked ? " and gave no answer in the rest" : "")
-                  : "compute-sanitizer gave no evidence");
+                  : "there is no evidence from compute-sanitizer");
     return conclusion;
 }
 

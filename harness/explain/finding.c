@@ -33,7 +33,7 @@ const char *finding_flags_between(struct arena *arena, const struct variant *fro
     const char *added = only_in(arena, options_of(arena, to), options_of(arena, from));
     const char *dropped = only_in(arena, options_of(arena, from), options_of(arena, to));
     if (*added && *dropped)
-        return text_format(arena, "has %s for %s", added, dropped);
+        return text_format(arena, "has %s instead of %s", added, dropped);
     return *added || *dropped ? text_format(arena, "%s %s%s", *added ? "adds" : "drops", added, dropped)
                               : "has the same flags";
 }
@@ -152,6 +152,8 @@ static void add_failure(struct arena *arena, const struct trial *trial, enum ver
     while (telling + 1 < lines.count && !strcasestr(lines.at[telling], "error") &&
            !strstr(lines.at[telling], "fatal") && !strstr(lines.at[telling], "undefined"))
         telling++;
+    // The linker's own line comes before the one in which collect2 says that it failed.
+    telling -= telling && text_starts(lines.at[telling], "collect2");
     if (lines.count)
         vec_push(arena, &finding.story, lines.at[telling]);
     if (verdict == VERDICT_FLAKY)

@@ -134,16 +134,17 @@ struct ruling checker_rule(struct arena *arena, struct checker *checker, const s
     const struct statement *said = checker_statement(checker, run);
     const char *line = said->marks.fail ? said->marks.fail : said->last_line;
     const char *ending = *line ? text_format(arena, ", after \"%s\"", line) : "";
+    const char *longer = run->role == ROLE_CONFIRM ? " (a second try, with a longer limit)" : "";
     if (*run->proof)
         return (struct ruling){VERDICT_HANG, text_format(arena, "proven stuck: %s", run->proof)};
     if (run->ending == ENDING_KILLED && run_made_progress(run))
         return (struct ruling){VERDICT_TIMEOUT,
-                               text_format(arena, "ended by the watchdog after %g s, still %s", run->limit_s,
+                               text_format(arena, "ended by the watchdog after %g s%s, still %s", run->limit_s, longer,
                                            run->quiet_s < run->limit_s / 2 ? "writing output" : "finishing kernels")};
     if (run->ending == ENDING_KILLED)
-        return (struct ruling){
-            VERDICT_HANG,
-            text_format(arena, "ended by the watchdog after %g s with no sign of progress%s", run->limit_s, ending)};
+        return (struct ruling){VERDICT_HANG,
+                               text_format(arena, "ended by the watchdog after %g s%s with no sign of progress%s",
+                                           run->limit_s, longer, ending)};
     if (run->ending == ENDING_SIGNAL)
         return (struct ruling){VERDICT_CRASH,
                                text_format(arena, "killed by %s%s", signal_name(arena, (int)run->status), ending)};

@@ -215,6 +215,7 @@ static void add_closing(struct page *page, const struct report *report)
     struct arena *arena = page->arena;
     struct tally total = {0};
     strings unchecked = {0};
+    size_t lacking_gpu = 0;
     size_t jit = 0;
     size_t plain = 0;
     for (size_t c = 0; c < report->outcomes.count; c++) {
@@ -223,21 +224,23 @@ static void add_closing(struct page *page, const struct report *report)
         for (size_t v = 0; v < VERDICT_COUNT; v++)
             total.verdicts[v] += tally.verdicts[v];
         total.unexpected += tally.unexpected;
-        total.owed += tally.owed;
         if (trial->agreement_only)
             vec_push(arena, &unchecked, trial->test->name);
         for (size_t i = 0; i < tally.variants; i++) {
-            jit += trial->entrants[i].jit;
+            const struct program *program = trial->entrants[i].program;
+            lacking_gpu += program && report->no_gpu && program->ruling.verdict == VERDICT_NOT_RUN &&
+                           text_equal(program->ruling.detail, report->no_gpu);
+            jit += trial->entrants[i].jit && program && program->counted;
             plain += *trial->entrants[i].build.fallback != '\0';
         }
     }
     if (unchecked.count)
         add_wrapped(
             page, 0,
-            text_format(
-                arena,
-                "In %s, variants were checked only by exit status and agreement, so all could be wrong (see --expect).",
-                unchecked.count == 1 ? unchecked.at[0] : text_format(arena, "%zu cases", unchecked.count)));
+            text_format(arena,
+                        "In %s, agreement is the only check of the results, so all could be wrong (see --expect, or "
+                        "--expected for a kernel).",
+                        unchecked.count == 1 ? unchecked.at[0] : text_format(arena, "%zu cases", unchecked.count)));
     if (jit)
         add_line(page, 0,
                  text_format(arena, "%zu variant%s ran through the driver's JIT, not as built by ptxas.", jit,
@@ -251,12 +254,12 @@ static void add_closing(struct page *page, const struct report *report)
     bool nothing_ran = !report->fresh_runs && !report->reused_runs;
     if (report->interrupted)
         add_line(page, 0, "Interrupted: this report is partial. The same command resumes it.");
-    else if (report->no_gpu && total.owed)
+    else if (lacking_gpu)
         add_wrapped(page, 0,
                     text_format(arena, "%s: %s.",
                                 nothing_ran ? "Nothing ran"
-                                            : text_format(arena, "%zu variant%s did not run", total.owed,
-                                                          text_plural(total.owed)),
+                                            : text_format(arena, "%zu variant%s did not run", lacking_gpu,
+                                                          text_plural(lacking_gpu)),
                                 report->no_gpu));
     else if (nothing_ran)
         add_line(page, 0, "Nothing ran.");

@@ -71,7 +71,8 @@ static bool logged(const struct run *run, long code)
     return false;
 }
 
-// The probe writes "kernel NAME NANOSECONDS", "error CALL CODE", and "end" once it has written everything.
+// The probe writes "kernel NAME NANOSECONDS", "block NAME THREADS", "error CALL CODE", and "end" once it has written
+// everything.
 void cuda_errors_read_probe(struct arena *arena, const char *records, struct run *run)
 {
     strings lines = text_lines(arena, records);
@@ -84,6 +85,9 @@ void cuda_errors_read_probe(struct arena *arena, const char *records, struct run
         long number = text_long(words.at[2]);
         if (text_equal(words.at[0], "error") && !logged(run, number) && run->probe_errors.count < MOST_ERRORS)
             strings_add_once(arena, &run->probe_errors, text_format(arena, "%s=%ld", words.at[1], number));
+        const char *threads = strings_value(run->blocks, words.at[1]);
+        if (text_equal(words.at[0], "block") && (!threads || text_long(threads) < number))
+            vec_push(arena, &run->blocks, text_format(arena, "%s=%ld", words.at[1], number));
         if (!text_equal(words.at[0], "kernel"))
             continue;
         double *time = map_get(&times, words.at[1]);

@@ -171,14 +171,6 @@ static bool run_in(struct arena *arena, const struct bench *bench, const struct 
         return false;
     cuda_errors_read_log(arena, capture_bytes(log, arena).at, run);
     cuda_errors_read_probe(arena, capture_bytes(probe, arena).at, run);
-    strings records = text_lines(arena, capture_bytes(probe, arena).at); // BLOCKS
-    for (size_t i = 0; i < records.count; i++) {
-        strings words = text_words(arena, records.at[i]);
-        const char *known = words.count == 3 ? strings_value(run->blocks, words.at[1]) : NULL;
-        if (words.count == 3 && text_equal(words.at[0], "block") &&
-            (!known || text_long(known) < text_long(words.at[2])))
-            vec_push(arena, &run->blocks, text_format(arena, "%s=%s", words.at[1], words.at[2]));
-    }
     const char *said = order->debugger ? dump_read(arena, order->debugger, folder)
                                        : file_text(arena, path_join(arena, folder, PROGRAM_TOOL_LOG));
     if (said && !outputs_put(arena, bench->report_folder, text_bytes(said), &run->log, error))

@@ -146,7 +146,7 @@ static void refuses_what_it_does_not_know(void **state)
         assert_false(sass_parse(*state, bad[i], &sass));
         assert_int_equal(sass.functions.count, 0);
     }
-    assert_false(sass_read(*state, "false", "absent.cubin", &sass));
+    assert_null(sass_disassemble(*state, "false", "absent.cubin"));
     assert_null(sass_function(&sass, PLAIN_WAIT));
 }
 

@@ -2,7 +2,7 @@
 #include "tests/unit/support.h"
 
 #define ONE_SOURCE "source cudafe++ source cicc ptxas fatbinary placeholder host splice"
-#define LINKING "nvlink fatbinary link.stub link"
+#define LINKING "nvlink fatbinary link.stub link patch"
 
 static const char *const TOOLKITS[] = {"13.0", "12.1"};
 

@@ -184,13 +184,9 @@ bool sass_parse(struct arena *arena, const char *text, struct sass *sass)
     return ok;
 }
 
-bool sass_read(struct arena *arena, const char *nvdisasm, const char *cubin, struct sass *sass)
+const char *sass_disassemble(struct arena *arena, const char *nvdisasm, const char *cubin)
 {
-    struct arena scratch = {0};
-    const char *text = process_ask(&scratch, STRINGS(&scratch, nvdisasm, "-c", "-gi", cubin), READ_SECONDS);
-    bool ok = sass_parse(arena, text ? text : "", sass);
-    arena_free(&scratch);
-    return ok;
+    return process_ask(arena, STRINGS(arena, nvdisasm, "-c", "-gi", cubin), READ_SECONDS);
 }
 
 const struct sass_function *sass_function(const struct sass *sass, const char *name)
