@@ -19,6 +19,7 @@ static const double LATE_LOOK_ROOM = 10;
 // A tool takes seconds to start, and then slows the program down many times.
 static const double TOOL_START_SECONDS = 2.5;
 static const double TOOL_ROOM = 10;
+static const double HUNG_TOOL_ROOM = 1.5;
 static const double COUNTERS_START_SECONDS = 60;
 
 static bool may_run(const struct night *night, const struct program *program)
@@ -114,14 +115,30 @@ const char *aids_dump(struct arena *arena, struct night *night, const struct tri
     return night->debugger ? aid(arena, night, program, &order, "cuda-gdb") : NULL;
 }
 
+// The longest that any program of the trial took to finish under a tool of the sanitizer; 0 if none has.
+static double longest_under(const struct trial *trial, const char *tool)
+{
+    double longest = 0;
+    for (size_t i = 0; i < trial->programs.count; i++) {
+        const struct run *run = earlier_aid(trial->programs.at[i], ROLE_SANITIZE, tool);
+        longest = run && run->ending != ENDING_KILLED ? fmax(longest, run->wall_ms / 1e3) : longest;
+    }
+    return longest;
+}
+
 const char *aids_sanitize(struct arena *arena, struct night *night, const struct trial *trial, struct program *program,
                           const struct entrant *binary, const char *tool)
 {
     struct pace pace = pace_of(trial);
     double limit = pace_limit(&pace, trial->test);
     // A variant that hangs will hang here too, and gets only the time in which a good one would report something.
-    limit = program->failure <= VERDICT_TIMEOUT ? fmin(limit, TOOL_ROOM * pace.longest_s) / 2 : TOOL_ROOM * limit;
-    struct order order = perform_order(trial, binary, ROLE_SANITIZE, TOOL_START_SECONDS + limit);
+    double good = longest_under(trial, tool);
+    if (program->failure > VERDICT_TIMEOUT)
+        limit = TOOL_START_SECONDS + TOOL_ROOM * limit;
+    else
+        limit = good > 0 ? HUNG_TOOL_ROOM * good + LEAST_LOOK_SECONDS
+                         : TOOL_START_SECONDS + fmin(limit, TOOL_ROOM * pace.longest_s);
+    struct order order = perform_order(trial, binary, ROLE_SANITIZE, limit);
     order.variant = trial_entrant(trial, program)->variant;
     if (!night->sanitizer)
         return NULL;

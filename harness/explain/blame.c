@@ -35,6 +35,9 @@ static const char *ask_sanitizer(struct lab *lab, struct finding *finding)
     const char *conclusion = NULL;
     size_t clean = 0;
     size_t asked = 0;
+    // The good variant goes first, since its times say how long to wait for a bad one that hangs.
+    for (size_t t = 0; t < tools.count && finding->good != NO_VARIANT; t++)
+        lab->sanitize(lab, finding->good, tools.at[t]);
     for (size_t side = 0; side < COUNT_OF(variants) && variants[side] != NO_VARIANT; side++) {
         for (size_t t = 0; t < tools.count; t++) {
             const char *text = lab->sanitize(lab, variants[side], tools.at[t]);

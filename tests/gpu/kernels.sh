@@ -4,7 +4,7 @@
 test_each_failure_is_followed_by_a_good_variant() {
     local mode
     modes good differs overrun after_overrun hang after_hang fault after_fault
-    run 1 "$PROGRAMS/kernels.cu" --kernel twice --grid 2 --block 32 --timeout 0.5 --no-timing \
+    run 1 --no-explain "$PROGRAMS/kernels.cu" --kernel twice --grid 2 --block 32 --timeout 0.5 --no-timing \
         --params 'out:i32[64] in:i32[64]=index i32=64'
     verdict differs differs '5'
     verdict overrun wrong 'outside parameter 1.*index 64'
@@ -26,7 +26,7 @@ thrice,kernels.cu,times<3>,1,4,,out:i32[4] in:i32[4]=@in.txt i32=4,thrice.txt
 twice,kernels.cu,times<2>,1,4,,out:i32[4] in:i32[4]=@in.txt i32=4,thrice.txt
 shared,kernels.cu,reverse,1,4,61440,out:i32[4] in:i32[4]=@in.txt i32=15360,reversed.txt
 CSV
-    run 1 cases.csv --timing-budget 0.3
+    run 1 --no-explain cases.csv --timing-budget 0.3
     equal "$(cells results.csv verdict | xargs)" 'ok wrong ok'
     matches "$(cells results.csv checked case=thrice)" expected
     matches "$(cells kernels.csv gpu_ms case=shared)" '^[0-9.]*[1-9]'
