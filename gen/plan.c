@@ -235,9 +235,13 @@ static bool check_variants(struct planner *planner, const struct test_case *test
     // Only a notice, since one cases file serves many matrices.
     known_list known;
     known_parse(arena, test->known, &known, error);
-    for (size_t i = 0; i < known.count; i++)
-        if (!condition_check(arena, &known.at[i].when, expansion->choices, error))
+    for (size_t i = 0; i < known.count; i++) {
+        bool applies = false;
+        for (size_t v = 0; v < test->variants.count && !applies; v++)
+            applies = condition_holds(&known.at[i].when, test->variants.at[v].axes);
+        if (!applies && !condition_check(arena, &known.at[i].when, expansion->choices, error))
             vec_push(arena, &planner->plan->notices, text_format(arena, "%s: known: %s", test->place, error->text));
+    }
     return true;
 }
 

@@ -1,5 +1,5 @@
-// Needs no GPU. Wrong from host -O2 on: the loop relies on a signed sum wrapping round, which is undefined, so the
-// optimiser takes its test for always true. The twin is host_overflow_fixed.c.
+// Needs no GPU. Wrong once the host optimises (gcc 12 from -O2, gcc 13 from -O1): the loop relies on a signed sum
+// wrapping round, which is undefined, so its test is taken for always true. The twin is host_overflow_fixed.c.
 #include <stdio.h>
 
 int main(void)

@@ -139,6 +139,8 @@ static struct ruling judge_followup(struct laboratory *self, struct entrant entr
     scan_entrant(night, &test, entrants);
     struct error ignored;
     conduct_trial(night, &trial, false, &ignored);
+    // The worker knows its case by address, and this one is about to go.
+    kernel_runner_close(&night->kernels);
     return trial_ruling(arena, &trial, 0);
 }
 
@@ -203,8 +205,8 @@ static void keep(struct lab *lab, struct finding *finding, const char *name, con
 void laboratory_explain(struct night *night, struct outcome *outcome)
 {
     struct laboratory self = {
-        .lab = {night->arena, &outcome->trial, night->gpu->arch, insist, twin_of, try_flags, machine_code, dump,
-                sanitize, keep},
+        .lab = {night->arena, &outcome->trial, night->plan->settings.plain, night->gpu->arch, insist, twin_of,
+                try_flags, machine_code, dump, sanitize, keep},
         .night = night,
         .outcome = outcome,
     };

@@ -26,6 +26,12 @@ static struct sass_place complete(struct lab *lab, size_t variant, struct sass_p
     return (struct sass_place){"", 0};
 }
 
+static bool is_expected(const struct finding *finding)
+{
+    return finding->arithmetic && !text_equal(finding->stage, "host") &&
+           (finding->verdict == VERDICT_WRONG || finding->verdict == VERDICT_DIFFERS);
+}
+
 // The conclusion from the first complaint, or NULL.
 static const char *ask_sanitizer(struct lab *lab, struct finding *finding)
 {
@@ -48,13 +54,15 @@ static const char *ask_sanitizer(struct lab *lab, struct finding *finding)
                 lab->keep(lab, finding, text_format(arena, "%s.%s.txt", side ? "good" : "bad", tools.at[t]), text);
             if (complaint.state != SANITIZER_COMPLAINS || conclusion)
                 continue;
-            const char *where =
-                lab_place(lab, finding, complaint.function, complete(lab, variants[side], complaint.place));
+            // Where a flag is known to be the cause, a report is a second bug, and must not lend this one its place.
+            struct finding aside = finding_new("");
+            const char *where = lab_place(lab, is_expected(finding) ? &aside : finding, complaint.function,
+                                          complete(lab, variants[side], complaint.place));
             lab_tell(lab, finding,
                      text_format(arena, "%s reports %s in %s%s%s", tools.at[t], complaint.what,
                                  lab->trial->entrants[variants[side]].variant->name, *where ? " at " : "", where));
-            conclusion =
-                text_format(arena, "your code, by %s's report; the usual cure: %s", tools.at[t], cure_for(tools.at[t]));
+            conclusion = text_format(arena, "%syour code, by %s's report; the usual cure: %s", side ? "likely " : "",
+                                     tools.at[t], cure_for(tools.at[t]));
         }
     }
     if (!conclusion)
@@ -67,25 +75,12 @@ static const char *ask_sanitizer(struct lab *lab, struct finding *finding)
     return conclusion;
 }
 
-static bool differ_in(struct lab *lab, const struct finding *finding, const char *option)
-{
-    if (finding->good == NO_VARIANT)
-        return false;
-    const char *good = flags_value(lab->arena, lab->trial->entrants[finding->good].variant->flags, option);
-    const char *bad = flags_value(lab->arena, lab->trial->entrants[finding->bad].variant->flags, option);
-    return good && bad ? !text_equal(good, bad) : good != bad;
-}
-
 static const char *judge_by_flags(struct lab *lab, const struct finding *finding)
 {
-    bool arithmetic = false;
-    strings options = text_words(lab->arena, "use_fast_math ftz prec-div prec-sqrt fmad");
-    for (size_t i = 0; i < options.count; i++)
-        arithmetic |= differ_in(lab, finding, options.at[i]);
-    if (arithmetic && (finding->verdict == VERDICT_WRONG || finding->verdict == VERDICT_DIFFERS))
-        return "expected from this flag, which changes floating-point results; leave it off, or write the sensitive "
-               "step "
-               "with precise intrinsics or in double";
+    if (is_expected(finding))
+        return "expected from this flag, which changes floating-point results; keep to the good variant's setting, or "
+               "write "
+               "the sensitive step with precise intrinsics or in double";
     const char *hint =
         strstr(finding->between, "NDEBUG")   ? " (look for work that is done inside assert())"
         : text_equal(finding->stage, "host") ? " (try -Xcompiler -fsanitize=undefined and -fno-strict-aliasing)"
@@ -99,5 +94,5 @@ void blame_conclude(struct lab *lab, struct finding *finding)
     const char *by_sanitizer = lab->trial->entrants[finding->bad].code.needs_gpu ? ask_sanitizer(lab, finding) : NULL;
     // A cause that the machine code suggests is nearer to the failure than a report from somewhere in the program.
     if (!*finding->cause)
-        finding->cause = by_sanitizer ? by_sanitizer : judge_by_flags(lab, finding);
+        finding->cause = by_sanitizer && !is_expected(finding) ? by_sanitizer : judge_by_flags(lab, finding);
 }

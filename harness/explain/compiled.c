@@ -193,6 +193,11 @@ static void find_lost_waits(struct lab *lab, finding_list *findings)
         finding.between = finding_flags_between(lab->arena, trial->entrants[finding.good].variant,
                                                 trial->entrants[finding.bad].variant);
         tell_change(lab, &finding, change);
+        // -G keeps dead code, and an atomic in it.
+        finding.minor = change->kind == SASS_REMOVED_ATOMIC;
+        if (finding.minor)
+            finding.story.at[0] =
+                text_format(lab->arena, "%s (as is right if that line is dead code)", finding.story.at[0]);
         for (size_t i = 0; i < findings->count; i++)
             finding.minor |= findings->at[i].line == finding.line && text_equal(findings->at[i].kind, "endless_loop");
         keep_diff(lab, &finding);

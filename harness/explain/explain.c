@@ -53,7 +53,8 @@ static bool has_faulted(const struct program *program)
 
 static void explain_failure(struct lab *lab, struct finding *finding)
 {
-    if (finding->verdict <= VERDICT_TIMEOUT || has_faulted(lab->trial->entrants[finding->bad].program))
+    const struct program *bad = lab->trial->entrants[finding->bad].program;
+    if (bad->failure <= VERDICT_TIMEOUT || has_faulted(bad))
         stuck_locate(lab, finding);
     if (finding->verdict == VERDICT_CUDA_ERROR)
         registers_explain_launch(lab, finding);

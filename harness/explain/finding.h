@@ -15,6 +15,7 @@ struct finding {
     size_t good;  // the nearest pair, or NO_VARIANT
     size_t bad;
     const char *between; // the flags that lead from the good one to the bad one
+    bool arithmetic;     // those of them that matter only change how floats are computed
     const char *stage;
     const char *kernel;
     const char *file;

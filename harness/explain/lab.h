@@ -7,7 +7,8 @@
 struct lab {
     struct arena *arena;
     const struct trial *trial;
-    int gpu; // 0 if there is none
+    bool plain; // every variant was built by one call of nvcc
+    int gpu;    // 0 if there is none
 
     // Makes the runs and samples that the programs' least_runs and least_samples ask for, and judges again.
     void (*insist)(struct lab *lab);

@@ -10,6 +10,7 @@
 static const char DEVICE_OPTIONS[] =
     "G dopt Ofc lineinfo Xptxas Xcicc Xnvlink maxrregcount use_fast_math ftz prec-div prec-sqrt "
     "fmad extra-device-vectorization restrict arch code gencode rdc";
+static const char ARITHMETIC_OPTIONS[] = "use_fast_math ftz prec-div prec-sqrt fmad";
 // nvcc gives these to cicc and to ptxas.
 static const char TWO_STAGE_OPTIONS[] = "G maxrregcount fmad";
 
@@ -143,16 +144,20 @@ void stage_find(struct lab *lab, struct finding *finding)
                                           only_good.count + only_bad.count);
     if (!strings_equal(good->variant->environment, bad->variant->environment) && good->jit == bad->jit)
         return;
-    if (bad->jit && !good->jit && same_host)
+    // The object of a plain build carries the device's code, so it differs whenever that does.
+    bool objects_tell = !lab->plain && !*good->build.fallback && !*bad->build.fallback;
+    if (!good->code.needs_gpu && !bad->code.needs_gpu)
+        conclude(lab, finding, "host", "the host's code differs");
+    else if (bad->jit && !good->jit && same_host)
         cross_jit(lab, finding);
     else if (good->jit != bad->jit)
         return;
     else if (same_cubins && (same_ptx || !bad->jit) && !same_host)
-        conclude(lab, finding, "host",
-                 bad->code.kernels.count ? "the device code is the same: the host's code differs"
-                                         : "the host's code differs");
+        conclude(lab, finding, "host", "the device code is the same: the host's code differs");
     else if (!same_host)
-        lab_tell(lab, finding, "both the host's and the device's code differ, so no one stage is named");
+        lab_tell(lab, finding,
+                 objects_tell ? "both the host's and the device's code differ, so no one stage is named"
+                              : "the device's code differs, and the host's may, so no one stage is named");
     else if (same_ptx && (bad->jit || !same_cubins))
         conclude(lab, finding, bad->jit ? "jit" : "ptxas",
                  bad->jit ? "the PTX is the same: the driver's JIT got other options"
@@ -167,50 +172,80 @@ void stage_find(struct lab *lab, struct finding *finding)
         conclude(lab, finding, "cicc", "ptxas gets the same options: first seen in the PTX (cicc)");
 }
 
+// One step from the good variant towards the bad one.
 struct part {
     const char *name;
-    strings flags;
+    strings flags; // the good variant's, with that step taken
+    bool arithmetic;
 };
+
+typedef VEC(struct part) part_list;
+
+static void add_fast_math_parts(struct arena *arena, strings good, part_list *parts)
+{
+    // FMA is on by default, so it is a part of fast math only against a variant that turns it off.
+    const char *fmad = flags_value(arena, good, "fmad");
+    bool unfused = fmad && text_equal(fmad, "false");
+    strings options = STRINGS(arena, "-ftz=true", "-prec-div=false", "-prec-sqrt=false", unfused ? "-fmad=true" : NULL);
+    for (size_t i = 0; i < options.count; i++)
+        vec_push(arena, parts, (struct part){options.at[i], with(arena, good, STRINGS(arena, options.at[i])), true});
+    strings intrinsics = STRINGS(arena, "-use_fast_math", "-ftz=false", "-prec-div=true", "-prec-sqrt=true",
+                                 unfused ? "-fmad=false" : NULL);
+    vec_push(arena, parts,
+             (struct part){"the fast intrinsics (__powf and the like)", with(arena, good, intrinsics), true});
+}
+
+static part_list parts_between(struct arena *arena, strings good, strings bad)
+{
+    part_list parts = {0};
+    flag_list added = only_in(arena, bad, good);
+    for (const struct flag *flag = added.at; flag < added.at + added.count; flag++) {
+        if (text_equal(flag->name, "use_fast_math"))
+            add_fast_math_parts(arena, good, &parts);
+        else
+            vec_push(arena, &parts,
+                     (struct part){shell_join(arena, flag->words), with(arena, good, flag->words),
+                                   text_among(flag->name, ARITHMETIC_OPTIONS)});
+    }
+    // An option that the bad variant only gives another value is among those already.
+    flag_list dropped = flags_parse(arena, flags_drop(arena, good, bad));
+    for (const struct flag *flag = dropped.at; flag < dropped.at + dropped.count; flag++)
+        vec_push(arena, &parts,
+                 (struct part){text_format(arena, "the loss of %s", shell_join(arena, flag->words)),
+                               flags_drop(arena, good, flag->words), text_among(flag->name, ARITHMETIC_OPTIONS)});
+    return parts;
+}
 
 void stage_split_flags(struct lab *lab, struct finding *finding)
 {
     struct arena *arena = lab->arena;
-    strings good = lab->trial->entrants[finding->good].variant->flags;
-    flag_list added = only_in(arena, lab->trial->entrants[finding->bad].variant->flags, good);
-    VEC(struct part) parts = {0};
-    for (const struct flag *flag = added.at; flag < added.at + added.count; flag++) {
-        if (!text_equal(flag->name, "use_fast_math")) {
-            vec_push(arena, &parts, (struct part){shell_join(arena, flag->words), flag->words});
-            continue;
-        }
-        // FMA is on by default, so it is a part of fast math only against a variant that turns it off.
-        const char *fmad = flags_value(arena, good, "fmad");
-        bool unfused = fmad && text_equal(fmad, "false");
-        strings options = text_words(arena, unfused ? "-ftz=true -prec-div=false -prec-sqrt=false -fmad=true"
-                                                    : "-ftz=true -prec-div=false -prec-sqrt=false");
-        for (size_t i = 0; i < options.count; i++)
-            vec_push(arena, &parts, (struct part){options.at[i], STRINGS(arena, options.at[i])});
-        vec_push(arena, &parts,
-                 (struct part){"the fast intrinsics (__powf and the like)",
-                               STRINGS(arena, "-use_fast_math", "-ftz=false", "-prec-div=true", "-prec-sqrt=true",
-                                       unfused ? "-fmad=false" : NULL)});
-    }
-    if (parts.count < 2)
+    const struct variant *good = lab->trial->entrants[finding->good].variant;
+    const struct variant *bad = lab->trial->entrants[finding->bad].variant;
+    if (!strings_equal(good->environment, bad->environment) || !text_equal(good->nvcc, bad->nvcc))
         return;
+    part_list parts = parts_between(arena, good->flags, bad->flags);
     strings guilty = {0};
     size_t innocent = 0;
-    for (size_t i = 0; i < parts.count; i++) {
-        enum verdict verdict = lab->try_flags(lab, finding->bad, with(arena, good, parts.at[i].flags),
-                                              text_format(arena, "%s alone", parts.at[i].name));
+    size_t arithmetic = 0;
+    size_t guilty_arithmetic = 0;
+    for (const struct part *part = parts.at; part < parts.at + parts.count; part++) {
+        arithmetic += part->arithmetic;
+        if (parts.count < 2)
+            break;
+        enum verdict verdict =
+            lab->try_flags(lab, finding->bad, part->flags, text_format(arena, "%s alone", part->name));
         innocent += verdict == VERDICT_OK;
-        if (verdict == finding->verdict)
-            vec_push(arena, &guilty, parts.at[i].name);
+        if (verdict == finding->verdict) {
+            vec_push(arena, &guilty, part->name);
+            guilty_arithmetic += part->arithmetic;
+        }
     }
+    finding->arithmetic = guilty.count ? guilty_arithmetic == guilty.count : parts.count && arithmetic == parts.count;
     if (guilty.count)
         lab_tell(lab, finding,
                  text_format(arena, "of %zu parts tried alone, it fails with %s", parts.count,
                              strings_join(arena, guilty, ", and with ")));
-    else if (innocent == parts.count)
+    else if (innocent && innocent == parts.count)
         lab_tell(
             lab, finding,
             text_format(arena, "it passes with each of %zu parts alone, so it takes several together", parts.count));

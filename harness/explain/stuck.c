@@ -60,7 +60,7 @@ void stuck_locate(struct lab *lab, struct finding *finding)
 {
     struct arena *arena = lab->arena;
     const struct entrant *bad = &lab->trial->entrants[finding->bad];
-    bool killed = finding->verdict <= VERDICT_TIMEOUT;
+    bool killed = bad->program->failure <= VERDICT_TIMEOUT;
     if (!bad->code.needs_gpu) {
         lab_tell(lab, finding, "no kernel was running: the program has none");
         return;
@@ -79,8 +79,8 @@ void stuck_locate(struct lab *lab, struct finding *finding)
     place = place.line ? place : (struct sass_place){dump.file, dump.line};
     const char *where = lab_place(lab, finding, *dump.kernel ? dump.kernel : dump.symbol, place);
     const char *what = !killed                            ? text_format(arena, "faults (%s)", dump.exception)
-                       : finding->verdict == VERDICT_HANG ? "is stuck"
-                                                          : "was running";
+                       : stuck_proof(arena, &dump, lines) ? "is stuck"
+                                                          : "was still running, when a later run was dumped,";
     lab_tell(lab, finding,
              text_format(arena, "%s() %s in block %s, thread %s%s%s", finding->kernel, what, dump.block, dump.thread,
                          *where ? " at " : "", where));

@@ -52,7 +52,8 @@ static int by_numbers(const void *a, const void *b)
     return order ? order : compare_numbers(a, b, true);
 }
 
-// Lines of one shape go by their integers before their floats, so that rounding cannot reorder lines that have an index.
+// Lines of one shape go by their integers before their floats, so that rounding cannot reorder lines that have an
+// index.
 static void sort_lines(struct line *lines, size_t count)
 {
     qsort(lines, count, sizeof *lines, by_shape);

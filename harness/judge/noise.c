@@ -67,7 +67,8 @@ static void mark_dates(struct line *line)
             first--;
         for (; last + 1 < line->count; last++) {
             bool year = wants_year && is_year(&line->tokens[last + 1]);
-            if (!year && !line_has_word(line, last + 1, CALENDAR_WORDS) && !(month && line_has_mark(line, last + 1, ",")))
+            if (!year && !line_has_word(line, last + 1, CALENDAR_WORDS) &&
+                !(month && line_has_mark(line, last + 1, ",")))
                 break;
             wants_year &= !year;
         }
@@ -83,7 +84,8 @@ static size_t plus_minus(const struct line *line, size_t at)
     if (!line_has_mark(line, at, "+"))
         return line_has_word(line, at, "\xc2\xb1");
     size_t size = 1 + line_has_mark(line, at + 1, "/");
-    return at + size < line->count && *line->tokens[at + size].at == '-' ? size + line_has_mark(line, at + size, "-") : 0;
+    return at + size < line->count && *line->tokens[at + size].at == '-' ? size + line_has_mark(line, at + size, "-")
+                                                                         : 0;
 }
 
 // The next number of the same figure, or 0: 1,001 and 1:02.5 are one each, and so are 1.2/1.3/1.9 and 1.2 +- 0.1.
@@ -96,10 +98,9 @@ static size_t next_in_figure(const struct line *line, size_t at)
     if (!line_has_number(line, at + 2) || !token_touches_next(token) || !token_touches_next(token + 1))
         return 0;
     size_t digits = strspn(token[2].at, "0123456789");
-    bool joined = token->kind == TOKEN_INTEGER
-                      ? (token_is_mark(token + 1, ",") && digits == 3 && token->size <= 3) ||
-                            (token_is_mark(token + 1, ":") && digits == 2)
-                      : token_is_mark(token + 1, "/") && token[2].kind == TOKEN_FLOAT;
+    bool joined = token->kind == TOKEN_INTEGER ? (token_is_mark(token + 1, ",") && digits == 3 && token->size <= 3) ||
+                                                     (token_is_mark(token + 1, ":") && digits == 2)
+                                               : token_is_mark(token + 1, "/") && token[2].kind == TOKEN_FLOAT;
     return joined ? at + 2 : 0;
 }
 
@@ -190,8 +191,8 @@ static size_t mark_number(struct line *line, size_t at, struct reading *reading)
 {
     struct token *token = &line->tokens[at];
     size_t start = reading->start;
-    enum label label = reading->statistics && label_is_statistic(line, start, at, true) ? LABEL_TIME
-                                                                                        : label_of(line, start, at);
+    enum label label =
+        reading->statistics && label_is_statistic(line, start, at, true) ? LABEL_TIME : label_of(line, start, at);
     size_t last = figure_end(line, at);
     bool unit = label_time_unit(line, last + 1);
     bool labelled = label_makes_time(label, token);

@@ -78,7 +78,8 @@ static bool is_row(const struct line *row, const struct cells *cells, enum separ
     return numbers >= 1 && (separator != BY_SPACE || (numbers >= 2 && 2 * numbers >= cells->count));
 }
 
-static void mark_cells(const struct line *header, const struct cells *names, struct line *row, const struct cells *cells)
+static void mark_cells(const struct line *header, const struct cells *names, struct line *row,
+                       const struct cells *cells)
 {
     // In "Min (s)  Max  Average", the first speaks for all three.
     bool statistics = false;

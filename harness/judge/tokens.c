@@ -63,9 +63,9 @@ static size_t past_fraction(const struct cursor *cursor, size_t size)
 
 static size_t match_date(const struct cursor *cursor)
 {
-    static const char *const SHAPES[] = {
-        "2099-99-99T99:99:99", "2099-99-99 99:99:99", "2099-99-99_99-99-99", "2099-99-99 99:99", "2099-99-99",
-        "2099/99/99",          "98/98/2099",          "98.98.2099",          "98:99:99"};
+    static const char *const SHAPES[] = {"2099-99-99T99:99:99", "2099-99-99 99:99:99", "2099-99-99_99-99-99",
+                                         "2099-99-99 99:99",    "2099-99-99",          "2099/99/99",
+                                         "98/98/2099",          "98.98.2099",          "98:99:99"};
     for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
         size_t size = match_shape(cursor, SHAPES[i]);
         if (size)

@@ -99,3 +99,18 @@ test_own_declarations_match_the_toolkits_headers() {
     sed -n '/^enum {/,/^};/p' "$ROOT/harness/run/driver.h" >driver_constants.h
     g++ -fsyntax-only -I. -I"$ROOT" "${includes[@]}" "-DNEWEST_KERNEL_RECORD=$newest" "$PROGRAMS/toolkit_abi.cpp"
 }
+
+test_programs_that_share_a_link_keep_their_own_device_code() {
+    local value
+    command -v cuobjdump >/dev/null || skip 'no cuobjdump'
+    printf '%s\n' '__global__ void put(int *out) { *out = 7; }' 'int main() { put<<<1, 1>>>(nullptr); }' >put.cu
+    matrix 'a=-Xptxas -maxrregcount=40' 'b=-Xptxas -maxrregcount=48'
+    run 3 put.cu --arch sm_90 --no-explain
+    for value in a b; do
+        sh -c "$(result $value command)"
+        equal "$(cuobjdump -elf "$(result $value binary)" | grep -A2 MAXREG)" "$(cuobjdump -elf a.out | grep -A2 MAXREG)"
+        equal "$(result $value same_as)$(result $value note)" ''
+    done
+    # One link, and a patched copy of it for each variant.
+    equal "$(find "$STORE" -name a.out | wc -l)" 3
+}

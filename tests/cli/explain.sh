@@ -63,3 +63,20 @@ test_no_explain_makes_no_follow_ups() {
     equal "$(finding wrong condition)" v=release
     equal "$(rows followups.csv)" 0
 }
+
+test_a_dropped_flag_is_a_part_too_and_an_idle_one_is_no_cause() {
+    printf '%s\n' 'int main(void) {' '#ifndef GUARD' 'return 1;' '#endif' '}' >guarded.c
+    matrix guarded=-DGUARD 'bare=-O2 -ftz=true'
+    run 1 guarded.c
+    matches "$(finding wrong summary)" 'of 3 parts tried alone, it fails with the loss of -DGUARD;'
+    matches "$(finding wrong cause)" '^undetermined'
+    equal "$(finding wrong stage)" host
+}
+
+test_flags_are_not_split_where_the_environment_differs() {
+    printf '%s\n' '#include <stdlib.h>' 'int main(void) { return getenv("BREAK") != 0; }' >asks.c
+    printf '%s\n' axis,value,flags,env v,good,, 'v,bad,-O2 -DX,BREAK=1' >matrix.csv
+    run 1 asks.c
+    equal "$(rows followups.csv)" 0
+    equal "$(finding wrong stage)" ''
+}
