@@ -39,9 +39,9 @@ strings environment_describe(struct arena *arena, const struct plan *plan, const
         compilers.at[i] = toolkit_version(arena, compilers.at[i]);
     const char *host = toolkit_host_compiler(arena, plan->cases.at[0].variants.at[0].flags);
     strings pairs = STRINGS(
-        arena, "format_version", FLAGMATRIX_FORMAT, "tool", "flagmatrix " FLAGMATRIX_VERSION, "date",
-        clock_to_text(arena, clock_calendar()), "toolkit", strings_join(arena, compilers, ", "), "host_compiler",
-        environment_version_of(arena, host), "driver", gpu->driver, "gpu", gpu->name, "gpu_arch",
+        arena, "format_version", FLAGMATRIX_FORMAT, "tool", text_format(arena, "flagmatrix %s", FLAGMATRIX_VERSION),
+        "date", clock_to_text(arena, clock_calendar()), "toolkit", strings_join(arena, compilers, ", "),
+        "host_compiler", environment_version_of(arena, host), "driver", gpu->driver, "gpu", gpu->name, "gpu_arch",
         gpu->arch ? text_format(arena, "sm_%d", gpu->arch) : "", "os", describe_system(arena), "arch",
         plan->settings.arch, "matrix", strings_join(arena, matrices, ", "), "build",
         plan->settings.plain ? "plain nvcc" : "shared stages", "cupti", cupti ? path_name(path_real(arena, cupti)) : "",

@@ -9,6 +9,6 @@ long registers_resident_warps(long registers, int gpu);
 // Explains a launch that failed for want of registers, if that is what the finding is about.
 void registers_explain_launch(struct lab *lab, struct finding *finding);
 // Adds what the spills and the occupancy of the finding's pair say of one kernel's speed.
-void registers_explain_speed(struct lab *lab, struct finding *finding, const char *kernel);
+void registers_explain_speed(struct lab *lab, struct finding *finding, const char *name);
 // Findings of the kinds `spills` and, where the block is known without a run, `too_many_registers`.
 void registers_find(struct lab *lab, finding_list *findings);
