@@ -34,7 +34,7 @@ unpack() (
     mkdir -p "$deps/unpack" "$deps/include" "$deps/lib" "$deps/bin"
     cd "$deps/unpack"
     for package; do
-        say "fetching the distribution's package ${package%|*} into .deps/"
+        say "fetching the distribution's package $(echo "$package" | sed 's,|, or ,') into .deps/"
         download "${package%|*}" || download "${package#*|}" || exit 1
     done
     for file in ./*.deb; do dpkg-deb -x "$file" . || exit 1; done
