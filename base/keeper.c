@@ -122,10 +122,6 @@ void keeper_main(const struct keeper_job *job)
             }
         }
     }
-    struct rusage used;
-    getrusage(RUSAGE_CHILDREN, &used);
-    report.cpu_seconds = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-                         (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1e-6;
     send(CONTROL_FD, &report, sizeof report, MSG_NOSIGNAL);
     _exit(0);
 }

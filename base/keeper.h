@@ -17,7 +17,6 @@ struct keeper_job {
 struct keeper_report {
     int wait_status;
     int start_errno; // nonzero if the program could not be started
-    double cpu_seconds;
 };
 
 // Call in a forked process.

@@ -103,7 +103,6 @@ static void read_report(struct process *process)
     }
     bool exited = WIFEXITED(report.wait_status);
     process->seconds = clock_now() - process->started;
-    process->cpu_seconds = report.cpu_seconds;
     process->ending = exited ? ENDING_EXIT : ENDING_SIGNAL;
     process->status = exited ? WEXITSTATUS(report.wait_status) : WTERMSIG(report.wait_status);
     process->start_errno = report.start_errno;

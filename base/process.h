@@ -31,7 +31,6 @@ struct process {
     size_t capture_count;
     double started;
     double seconds;
-    double cpu_seconds;
     enum ending ending;
     int status; // the exit status, or the signal's number
     int start_errno;
