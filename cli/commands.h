@@ -13,6 +13,9 @@ struct call {
 bool command_run(struct call *call, struct error *error);
 bool command_gen(struct call *call, struct error *error);
 bool command_list(struct call *call, struct error *error);
+bool command_report(struct call *call, struct error *error);
+bool command_ticket(struct call *call, struct error *error);
+bool command_compare(struct call *call, struct error *error);
 bool command_doctor(struct call *call, struct error *error);
 
 // Only a generated build.ninja, or the tool itself, runs these.

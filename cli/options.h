@@ -3,7 +3,16 @@
 #include "gen/plan.h"
 
 // Which commands take an option.
-enum { FOR_RUN = 1, FOR_GEN = 2, FOR_LIST = 4, FOR_STEP = 8, FOR_HARNESS = 16, FOR_OTHERS = 32 };
+enum {
+    FOR_RUN = 1,
+    FOR_GEN = 2,
+    FOR_LIST = 4,
+    FOR_STEP = 8,
+    FOR_HARNESS = 16,
+    FOR_TICKET = 32,
+    FOR_COMPARE = 64,
+    FOR_OTHERS = 128
+};
 
 struct options {
     strings words;     // all that follow the command's name

@@ -1,5 +1,6 @@
 #include "gen/case.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/sheet.h"
 #include "base/shell.h"
@@ -114,4 +115,30 @@ strings case_command(struct arena *arena, const struct test_case *test, const st
     strings_extend(arena, &command, test->sources);
     strings_extend(arena, &command, STRINGS(arena, "-o", "a.out"));
     return command;
+}
+
+const char *case_command_line(struct arena *arena, const struct test_case *test, const struct variant *variant)
+{
+    return shell_join(arena, case_command(arena, test, variant));
+}
+
+strings case_input_files(struct arena *arena, const struct test_case *test)
+{
+    strings named = STRINGS(arena, test->input);
+    for (size_t i = 1; i < test->data.count; i += 2) {
+        strings below = file_list_deep(arena, test->data.at[i]);
+        vec_push(arena, &named, test->data.at[i]);
+        for (size_t b = 0; b < below.count; b++)
+            vec_push(arena, &named, path_join(arena, test->data.at[i], below.at[b]));
+    }
+    for (size_t i = 0; i < test->args.count; i++)
+        vec_push(arena, &named, *test->args.at[i] == '/' ? test->args.at[i] : text_past(test->args.at[i], "="));
+    for (size_t i = 0; i < test->params.count; i++)
+        vec_push(arena, &named, text_past(test->params.at[i], "=@"));
+    strings_extend(arena, &named, test->expected);
+    strings files = {0};
+    for (size_t i = 0; i < named.count; i++)
+        if (named.at[i] && *named.at[i] == '/' && file_is_regular(named.at[i]))
+            vec_push(arena, &files, named.at[i]);
+    return files;
 }

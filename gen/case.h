@@ -58,6 +58,10 @@ void case_restore(struct arena *arena, struct test_case *test, const struct case
 
 // The plain nvcc command that builds a variant as a.out, in any folder.
 strings case_command(struct arena *arena, const struct test_case *test, const struct variant *variant);
+// The same for a shell: one line, in which several commands would be joined by &&.
+const char *case_command_line(struct arena *arena, const struct test_case *test, const struct variant *variant);
+// The files that its runs read, by absolute path: standard input, data, arguments, params and expected outputs.
+strings case_input_files(struct arena *arena, const struct test_case *test);
 
 static inline bool case_is_kernel(const struct test_case *test)
 {

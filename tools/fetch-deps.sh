@@ -55,6 +55,7 @@ missing=''
 need csv.h csv libcsv-dev libcsv3
 need gelf.h elf libelf-dev 'libelf1t64|libelf1'
 need xxhash.h xxhash libxxhash-dev libxxhash0
+need zlib.h z zlib1g-dev zlib1g
 need cmocka.h cmocka libcmocka-dev libcmocka0
 if [ ! -x .deps/bin/ninja ] && { [ -n "$all" ] || ! { have ninja || have ninja-build; }; }; then
     if unpack ninja-build; then

@@ -8,14 +8,8 @@ export LC_ALL
 for_ninja() { printf '%s' "$1" | sed 's/\$/$$/g'; }
 quoted() { for_ninja "'$(printf '%s' "$1" | sed "s/'/'\\\\''/g")'"; }
 
-embedded() {
-    case $1 in
-    gen/matrix.c) echo matrices/*.csv ;;
-    gen/ninja_file.c) echo build.ninja.in ;;
-    harness/run/program.c) echo build/flush.so build/probe.so ;;
-    cli/main.c) echo cli/usage.txt ;;
-    esac
-}
+# The files that a source builds into the tool; see base/embed.h.
+embedded() { sed -n -e 's,^EMBED(.*"\(.*\.so\)")$,build/\1,p' -e 's/^EMBED(.*"\(.*\)")$/\1/p' "$1" | xargs; }
 
 # flavour FOLDER FLAGS ALIAS: the tool and the unit tests, built with these flags besides.
 flavour() {

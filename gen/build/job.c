@@ -59,12 +59,12 @@ bool build_save(struct arena *arena, const char *path, const struct build *build
 {
     struct buffer out = {.arena = arena};
     table_write_row(&out, text_words(arena, "message fallback binary content identity log cubins linked ptx objects "
-                                            "libraries status"));
-    table_write_row(&out,
-                    STRINGS(arena, build->message, build->fallback, build->binary, build->content, build->identity,
-                            build->log, shell_join(arena, build->cubins), shell_join(arena, build->linked),
-                            shell_join(arena, build->ptx), shell_join(arena, build->objects),
-                            shell_join(arena, build->libraries), STATUS_NAMES[build->status]));
+                                            "libraries originals status"));
+    table_write_row(&out, STRINGS(arena, build->message, build->fallback, build->binary, build->content,
+                                  build->identity, build->log, shell_join(arena, build->cubins),
+                                  shell_join(arena, build->linked), shell_join(arena, build->ptx),
+                                  shell_join(arena, build->objects), shell_join(arena, build->libraries),
+                                  shell_join(arena, build->originals), STATUS_NAMES[build->status]));
     return file_write(path, buffer_bytes(&out), error);
 }
 
@@ -92,6 +92,7 @@ struct build build_load(struct arena *arena, const char *path)
                 .ptx = shell_words(arena, table_cell(&table, 0, "ptx")),
                 .objects = shell_words(arena, table_cell(&table, 0, "objects")),
                 .libraries = shell_words(arena, table_cell(&table, 0, "libraries")),
+                .originals = shell_words(arena, table_cell(&table, 0, "originals")),
             };
     return build;
 }

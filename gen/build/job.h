@@ -33,6 +33,7 @@ struct build {
     strings ptx;
     strings objects;
     strings libraries; // that the link read
+    strings originals; // see originals.h
     strings reads;     // every outside file that the build read; not kept in the record
     bool retry;        // the failure may pass without any of those files changing; not kept either
 };

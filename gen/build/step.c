@@ -2,8 +2,10 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/shell.h"
 #include "gen/build/depends.h"
 #include "gen/build/dry_run.h"
+#include "gen/build/originals.h"
 #include "gen/build/plain.h"
 #include "gen/build/shared.h"
 
@@ -19,14 +21,33 @@ static bool load_stages(struct arena *arena, const struct store *store, const st
             error_at(error, "its dry run was not understood"));
 }
 
+static const char *originals_list(struct arena *arena, const char *stamp)
+{
+    return text_format(arena, "%s.read", stamp);
+}
+
+// What the stages read that Ninja had run ahead of this build.
+static void add_originals(struct arena *arena, const struct job *job, const struct stages *stages, struct build *build)
+{
+    for (size_t i = 0; i < stages->list.count && job->stamps; i++) {
+        const char *stamp = text_format(arena, "%s/%s", job->stamps, stages->list.at[i].id);
+        const char *text = file_text(arena, originals_list(arena, stamp));
+        strings originals = shell_words(arena, text ? text : "");
+        for (size_t o = 0; o < originals.count; o++)
+            strings_add_once(arena, &build->originals, originals.at[o]);
+    }
+}
+
 // Where a stage fails, plain nvcc has the last word: so the message is nvcc's own, and sharing is never to blame.
 static bool build_somehow(struct arena *arena, const struct store *store, const struct job *job, struct build *build,
                           struct error *error)
 {
     struct stages stages;
     if (!job->plain && load_stages(arena, store, job, &stages, error) &&
-        shared_build(arena, store, job, &stages, build, error))
+        shared_build(arena, store, job, &stages, build, error)) {
+        add_originals(arena, job, &stages, build);
         return true;
+    }
     const char *reason = job->plain ? "" : text_copy(arena, error->text);
     if (interrupt_pending() || !plain_build(arena, store, job, build, error))
         return false;
@@ -37,7 +58,8 @@ static bool build_somehow(struct arena *arena, const struct store *store, const 
 bool step_build(struct arena *arena, const struct job *job, struct build *build, struct error *error)
 {
     struct store store;
-    if (!store_open(arena, job->store, &store, error) || !build_somehow(arena, &store, job, build, error)) {
+    if (!store_open(arena, job->store, &store, error) || !build_somehow(arena, &store, job, build, error) ||
+        !originals_keep(arena, job, build->reads, &build->originals, error)) {
         *build = build_empty();
         build->status = BUILD_IMPOSSIBLE;
         build->message = text_copy(arena, error->text);
@@ -70,6 +92,10 @@ bool step_stage(struct arena *arena, const struct job *job, size_t index, const 
     bool ok = store_open(arena, job->store, &store, error) && load_stages(arena, &store, job, &stages, error) &&
               (index < stages.list.count || error_tool(error, "the dry run has changed")) &&
               shared_prepare(arena, &store, job, &stages, index, &stamp, &reads, error);
+    strings originals = {0};
+    if (ok && stages.list.at[index].kind == STAGE_SOURCE)
+        ok = originals_keep(arena, job, reads, &originals, error) &&
+             file_update(originals_list(arena, out), text_bytes(shell_join(arena, originals)), error);
     store_close(&store);
     if (interrupt_pending())
         return error_interrupted(error);

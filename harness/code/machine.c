@@ -111,6 +111,16 @@ bool machine_read(struct arena *arena, const struct disassembler *disassembler, 
     return cubins.count > 0;
 }
 
+const char *machine_listing(struct arena *arena, const struct disassembler *disassembler, strings cubins)
+{
+    struct buffer out = {.arena = arena};
+    for (size_t i = 0; i < cubins.count && disassembler->nvdisasm; i++) {
+        const char *text = listing_of(arena, disassembler, cubins.at[i]);
+        buffer_add(&out, text ? text : "");
+    }
+    return buffer_text(&out);
+}
+
 const char *machine_text_hash(struct arena *arena, strings cubins)
 {
     struct hash hash = {0};

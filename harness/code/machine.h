@@ -15,5 +15,7 @@ strings machine_cubins(struct arena *arena, const struct build *build, const str
 void machine_prepare(const struct disassembler *disassembler, strings cubins, size_t jobs);
 // All the cubins as one listing. False means "no evidence".
 bool machine_read(struct arena *arena, const struct disassembler *disassembler, strings cubins, struct sass *sass);
+// The same as nvdisasm printed it; "" if it cannot be had.
+const char *machine_listing(struct arena *arena, const struct disassembler *disassembler, strings cubins);
 // Equal where the instructions are, whatever else the cubins hold.
 const char *machine_text_hash(struct arena *arena, strings cubins);

@@ -1,6 +1,5 @@
 #include "harness/drive/drive.h"
 
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "gen/build/store.h"
@@ -10,9 +9,10 @@
 #include "harness/drive/conduct.h"
 #include "harness/drive/environment.h"
 #include "harness/drive/folder.h"
+#include "harness/drive/keep.h"
 #include "harness/drive/laboratory.h"
 #include "harness/drive/scan.h"
-#include "harness/report/csv_files.h"
+#include "harness/report/record_write.h"
 
 static void add_notices(struct night *night)
 {
@@ -66,7 +66,6 @@ static bool run_cases(struct night *night, bool built, struct error *error)
         vec_push(arena, &night->report.outcomes, outcome);
     }
     scan_code(night);
-    file_remove(path_join(arena, night->plan->folder, LABORATORY_EVIDENCE));
     bool ok = true;
     progress_start(&night->progress, "running");
     for (size_t c = 0; c < night->report.outcomes.count; c++) {
@@ -85,6 +84,7 @@ static bool run_cases(struct night *night, bool built, struct error *error)
             laboratory_explain(night, outcome);
         else
             findings_of_verdicts(arena, &outcome->trial, &outcome->findings);
+        keep_case(night, outcome);
     }
     progress_end(&night->progress);
     return ok;
@@ -127,7 +127,7 @@ bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, b
     night.report.interrupted = interrupt_pending();
     *report = night.report;
     struct error later;
-    ok = csv_files_write(report, ok ? error : &later) && ok;
+    ok = record_write(report, ok ? error : &later) && ok;
     round.finished = ok && !report->interrupted && !gpu->lost;
     ok = ok && folder_set_round(arena, plan->folder, round, error);
     if (round.finished)

@@ -12,7 +12,7 @@
 
 static const char OWN_NAMES[] =
     "build.ninja plan journal outputs scratch evidence results.csv kernels.csv findings.csv "
-    "followups.csv runs.csv environment.csv";
+    "followups.csv runs.csv environment.csv record earlier tickets report.html report.md junit.xml";
 
 bool folder_claim(struct arena *arena, const char *folder, struct error *error)
 {

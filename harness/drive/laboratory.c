@@ -1,6 +1,5 @@
 #include "harness/drive/laboratory.h"
 
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/path.h"
@@ -9,6 +8,7 @@
 #include "harness/drive/aids.h"
 #include "harness/drive/assemble.h"
 #include "harness/drive/conduct.h"
+#include "harness/drive/keep.h"
 #include "harness/drive/scan.h"
 #include "harness/explain/explain.h"
 #include "harness/run/run_key.h"
@@ -192,14 +192,7 @@ static const char *sanitize(struct lab *lab, size_t variant, const char *tool)
 
 static void keep(struct lab *lab, struct finding *finding, const char *name, const char *text)
 {
-    struct arena *arena = lab->arena;
-    const char *folder = inside(lab)->night->plan->folder;
-    const char *path = text_format(arena, LABORATORY_EVIDENCE "/%s/%s.%s", lab->trial->test->name, finding->kind, name);
-    for (int n = 2; file_exists(path_join(arena, folder, path)); n++)
-        path = text_format(arena, LABORATORY_EVIDENCE "/%s/%s-%d.%s", lab->trial->test->name, finding->kind, n, name);
-    struct error ignored;
-    if (file_write(path_join(arena, folder, path), text_bytes(text), &ignored))
-        vec_push(arena, &finding->evidence, path);
+    keep_evidence(inside(lab)->night, inside(lab)->outcome, finding, name, text_bytes(text));
 }
 
 void laboratory_explain(struct night *night, struct outcome *outcome)

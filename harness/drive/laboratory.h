@@ -2,7 +2,5 @@
 #pragma once
 #include "harness/drive/night.h"
 
-#define LABORATORY_EVIDENCE "evidence"
-
 // Sets the outcome's findings and follow-ups. Its trial has been conducted.
 void laboratory_explain(struct night *night, struct outcome *outcome);

@@ -33,6 +33,7 @@ bool perform_run(struct arena *arena, struct night *night, const struct program 
     run->program = program->key;
     run->role = order->role;
     run->limit_s = order->limit;
+    run->gpu = order->on_gpu ? night->gpu->name : "";
     // A tool needs a process of its own to watch. In exclusive mode, so does any program.
     bool in_worker = order->kernel && order->role <= ROLE_TIME;
     if (!in_worker)

@@ -194,6 +194,7 @@ static void judge_program(struct judge *judge, struct program *program)
     else if (worst.verdict == VERDICT_OK && !*worst.detail && worst_run)
         worst.detail = worst_run->note;
     program->ruling = worst;
+    program->witness = worst_run;
     program->checked = worst_run && worst.verdict != VERDICT_NOT_RUN ? list_checks(judge, program, worst_run) : "";
     program->wall_ms = statistics_estimate(walls.at, walls.count).median;
     judge_samples(judge, program);

@@ -24,7 +24,8 @@ struct program {
 
     // Set by judge_trial:
     struct ruling ruling;
-    enum verdict failure; // of a flaky program, how it fails
+    enum verdict failure;      // of a flaky program, how it fails
+    const struct run *witness; // the run that the ruling quotes, or NULL
     const char *checked;
     size_t counted;
     size_t failures;

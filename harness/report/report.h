@@ -10,10 +10,19 @@ struct followup {
     struct ruling ruling;
 };
 
+// A file that the report keeps in outputs/.
+struct kept_file {
+    const char *role; // source, input or evidence
+    const char *name;
+    const char *hash; // "" if it was too large to keep
+    size_t size;
+};
+
 struct outcome {
     struct trial trial;
     VEC(struct followup) followups;
     finding_list findings;
+    VEC(struct kept_file) files;
 };
 
 struct report {

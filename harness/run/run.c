@@ -47,6 +47,7 @@ static const struct column {
     {"counters", WORDS, AT(counters), NULL},
     {"clock_mhz", NUMBER, AT(clock_mhz), NULL},
     {"throttle", TEXT, AT(throttle), NULL},
+    {"gpu", TEXT, AT(gpu), NULL},
 };
 
 static void set_cell(struct arena *arena, struct run *run, const struct column *column, const char *cell)

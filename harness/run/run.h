@@ -44,6 +44,7 @@ struct run {
     strings counters;  // kernel=figures; see counters.h
     double clock_mhz;
     const char *throttle;
+    const char *gpu; // the model that it ran on; "" if it needed none
 };
 
 typedef VEC(const struct run *) run_list;

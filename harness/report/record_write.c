@@ -1,4 +1,4 @@
-#include "harness/report/csv_files.h"
+#include "harness/report/record_write.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "harness/code/demangle.h"
 #include "harness/explain/coalescing.h"
+#include "harness/report/render.h"
 
 #include <math.h>
 
@@ -87,16 +88,21 @@ static strings result_row(struct arena *arena, const struct trial *trial, size_t
     const struct program *program = entrant->program ? entrant->program : &NONE;
     const struct variant *variant = entrant->variant;
     struct ruling ruling = trial_ruling(arena, trial, index);
-    strings cells = STRINGS(
-        arena, trial->test->name, variant->name, verdict_name(ruling.verdict), ruling.detail, program->checked,
-        count_text(arena, program->counted), count_text(arena, program->failures),
-        milliseconds(arena, program->wall_ms), milliseconds(arena, program->time.median),
-        milliseconds(arena, program->time.low), milliseconds(arena, program->time.high),
-        program->variant == index ? "" : variant_name(trial, program->variant), shell_join(arena, variant->flags),
-        shell_join(arena, case_command(arena, trial->test, variant)), entrant->build.binary,
-        known_covers(known, ruling.verdict, variant->axes) ? "yes" : "", shell_join(arena, variant->environment));
+    strings cells = STRINGS(arena, trial->test->name, variant->name, verdict_name(ruling.verdict), ruling.detail,
+                            program->checked, count_text(arena, program->counted), count_text(arena, program->failures),
+                            milliseconds(arena, program->wall_ms), milliseconds(arena, program->time.median),
+                            milliseconds(arena, program->time.low), milliseconds(arena, program->time.high),
+                            program->variant == index ? "" : variant_name(trial, program->variant),
+                            shell_join(arena, variant->flags), case_command_line(arena, trial->test, variant),
+                            entrant->build.binary, known_covers(known, ruling.verdict, variant->axes) ? "yes" : "",
+                            shell_join(arena, variant->environment));
     strings_extend(arena, &cells, timing_cells(arena, trial, program, yardstick));
     vec_push(arena, &cells, notes_of(arena, entrant));
+    struct run witness = program->witness ? *program->witness : run_empty();
+    strings_extend(arena, &cells,
+                   STRINGS(arena, witness.out, witness.err, shell_join(arena, witness.files),
+                           table_number(arena, witness.status), table_number(arena, witness.limit_s),
+                           entrant->excused ? "yes" : "", variant->inexact ? "yes" : "", witness.gpu));
     return cells;
 }
 
@@ -106,7 +112,8 @@ static void write_results(struct buffer *out, const struct report *report)
     strings axes = all_axes(arena, report);
     strings header =
         text_words(arena, "case variant verdict detail checked runs failures wall_ms gpu_ms gpu_ms_low gpu_ms_high "
-                          "same_as flags command binary known env speed speed_ratio samples clock_mhz throttle note");
+                          "same_as flags command binary known env speed speed_ratio samples clock_mhz throttle note "
+                          "stdout stderr files status limit_s excused inexact gpu");
     for (size_t a = 0; a < axes.count; a++)
         vec_push(arena, &header, text_format(arena, "axis_%s", axes.at[a]));
     table_write_row(out, header);
@@ -185,7 +192,7 @@ static void write_findings(struct buffer *out, const struct report *report)
     struct arena *arena = out->arena;
     table_write_row(out,
                     text_words(arena, "case kind condition nearest_good nearest_bad stage kernel file line summary "
-                                      "flags_between cause evidence known"));
+                                      "flags_between cause evidence known variants minor story"));
     for (size_t c = 0; c < report->outcomes.count; c++) {
         const struct outcome *outcome = report->outcomes.at[c];
         const struct trial *trial = &outcome->trial;
@@ -196,7 +203,9 @@ static void write_findings(struct buffer *out, const struct report *report)
                                          finding->stage, finding->kernel, finding->file,
                                          finding->line ? text_format(arena, "%ld", finding->line) : "",
                                          strings_join(arena, finding->story, "; "), finding->between, finding->cause,
-                                         shell_join(arena, finding->evidence), finding->known ? "yes" : ""));
+                                         shell_join(arena, finding->evidence), finding->known ? "yes" : "",
+                                         count_text(arena, finding->count), finding->minor ? "yes" : "",
+                                         shell_join(arena, finding->story)));
     }
 }
 
@@ -212,7 +221,38 @@ static void write_followups(struct buffer *out, const struct report *report)
             table_write_row(out, STRINGS(arena, test->name, followup->variant->name, followup->purpose,
                                          verdict_name(followup->ruling.verdict), followup->ruling.detail,
                                          shell_join(arena, followup->variant->flags),
-                                         shell_join(arena, case_command(arena, test, followup->variant))));
+                                         case_command_line(arena, test, followup->variant)));
+    }
+}
+
+static void write_cases(struct buffer *out, const struct report *report)
+{
+    struct arena *arena = out->arena;
+    size_t count = 0;
+    const struct case_column *columns = case_columns(&count);
+    strings header = text_words(arena, "programs reference_variant agreement_only notes");
+    for (size_t i = 0; i < count; i++)
+        vec_push(arena, &header, columns[i].name);
+    table_write_row(out, header);
+    for (size_t c = 0; c < report->outcomes.count; c++) {
+        const struct trial *trial = &report->outcomes.at[c]->trial;
+        strings cells = STRINGS(arena, count_text(arena, trial->programs.count), trial_reference_name(arena, trial),
+                                trial->agreement_only ? "yes" : "", shell_join(arena, trial->notes));
+        for (size_t i = 0; i < count; i++)
+            vec_push(arena, &cells, case_store(arena, trial->test, &columns[i]));
+        table_write_row(out, cells);
+    }
+}
+
+static void write_files(struct buffer *out, const struct report *report)
+{
+    struct arena *arena = out->arena;
+    table_write_row(out, text_words(arena, "case role name hash bytes"));
+    for (size_t c = 0; c < report->outcomes.count; c++) {
+        const struct outcome *outcome = report->outcomes.at[c];
+        for (const struct kept_file *file = outcome->files.at; file < outcome->files.at + outcome->files.count; file++)
+            table_write_row(out, STRINGS(arena, outcome->trial.test->name, file->role, file->name, file->hash,
+                                         count_text(arena, file->size)));
     }
 }
 
@@ -236,21 +276,29 @@ static void write_environment(struct buffer *out, const struct report *report)
     table_write_row(out, STRINGS(arena, "notices", strings_join(arena, report->notices, "; ")));
 }
 
-bool csv_files_write(const struct report *report, struct error *error)
+bool record_write(const struct report *report, struct error *error)
 {
     static const struct {
         const char *name;
         void (*write)(struct buffer *, const struct report *);
-    } FILES[] = {{"runs.csv", write_runs},           {"results.csv", write_results},
-                 {"kernels.csv", write_kernels},     {"findings.csv", write_findings},
-                 {"followups.csv", write_followups}, {"environment.csv", write_environment}};
+    } FILES[] = {{"runs.csv", write_runs},
+                 {RECORD_FOLDER "/results.csv", write_results},
+                 {RECORD_FOLDER "/kernels.csv", write_kernels},
+                 {RECORD_FOLDER "/findings.csv", write_findings},
+                 {RECORD_FOLDER "/followups.csv", write_followups},
+                 {RECORD_FOLDER "/cases.csv", write_cases},
+                 {RECORD_FOLDER "/files.csv", write_files},
+                 {RECORD_FOLDER "/environment.csv", write_environment}};
+    struct arena arena = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(FILES); i++) {
-        struct arena arena = {0};
         struct buffer out = {.arena = &arena};
         FILES[i].write(&out, report);
         ok = file_write(path_join(&arena, report->plan->folder, FILES[i].name), buffer_bytes(&out), error);
         arena_free(&arena);
     }
+    struct record record;
+    ok = ok && record_load(&arena, report->plan->folder, &record, error) && render_reports(&record, error);
+    arena_free(&arena);
     return ok;
 }

@@ -1,0 +1,123 @@
+#include "harness/drive/keep.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "gen/build/originals.h"
+#include "harness/drive/scan.h"
+#include "harness/run/outputs.h"
+
+// Of all the inputs of one case. Those beyond are only listed.
+static const size_t MOST_INPUT_BYTES = (size_t)16 << 20;
+
+static bool has_file(const struct outcome *outcome, const char *name)
+{
+    for (size_t i = 0; i < outcome->files.count; i++)
+        if (text_equal(outcome->files.at[i].name, name))
+            return true;
+    return false;
+}
+
+static bool keep_bytes(struct night *night, struct outcome *outcome, const char *role, const char *name,
+                       struct bytes data)
+{
+    struct kept_file file = {role, text_copy(night->arena, name), "", data.size};
+    struct error ignored;
+    bool ok = outputs_put(night->arena, night->plan->folder, data, &file.hash, &ignored);
+    if (ok)
+        vec_push(night->arena, &outcome->files, file);
+    return ok;
+}
+
+static void keep_file(struct night *night, struct outcome *outcome, const char *role, const char *name,
+                      const char *path)
+{
+    struct arena scratch = {0};
+    struct bytes data;
+    struct error ignored;
+    if (!has_file(outcome, name) && file_read(&scratch, path, &data, &ignored))
+        keep_bytes(night, outcome, role, name, data);
+    arena_free(&scratch);
+}
+
+void keep_evidence(struct night *night, struct outcome *outcome, struct finding *finding, const char *name,
+                   struct bytes data)
+{
+    struct arena *arena = night->arena;
+    const char *stem = text_format(arena, "evidence/%s/%s", outcome->trial.test->name, finding->kind);
+    const char *path = text_format(arena, "%s.%s", stem, name);
+    for (int n = 2; has_file(outcome, path); n++)
+        path = text_format(arena, "%s-%d.%s", stem, n, name);
+    if (keep_bytes(night, outcome, "evidence", path, data))
+        vec_push(arena, &finding->evidence, path);
+}
+
+static void keep_sources(struct arena *arena, struct night *night, struct outcome *outcome)
+{
+    const struct trial *trial = &outcome->trial;
+    const char *stamps = path_join(arena, night->plan->folder, "build/stages");
+    struct map seen = {.arena = arena};
+    for (size_t v = 0; v < trial->test->variants.count; v++) {
+        strings originals = trial->entrants[v].build.originals;
+        for (size_t i = 0; i < originals.count; i++) {
+            if (!map_get(&seen, originals.at[i]))
+                keep_file(night, outcome, "source", originals_path(arena, originals.at[i]),
+                          originals_copy(arena, stamps, originals.at[i]));
+            map_put(&seen, originals.at[i], night);
+        }
+    }
+    // A compiler that fails early does not say what it read.
+    for (size_t i = 0; i < trial->test->sources.count; i++)
+        keep_file(night, outcome, "source", trial->test->sources.at[i], trial->test->sources.at[i]);
+}
+
+static void keep_inputs(struct arena *arena, struct night *night, struct outcome *outcome)
+{
+    strings inputs = case_input_files(arena, outcome->trial.test);
+    size_t total = 0;
+    for (size_t i = 0; i < inputs.count; i++) {
+        size_t size = file_size(inputs.at[i]);
+        if (total + size > MOST_INPUT_BYTES) {
+            vec_push(night->arena, &outcome->files,
+                     (struct kept_file){"input", text_copy(night->arena, inputs.at[i]), "", size});
+            continue;
+        }
+        total += size;
+        keep_file(night, outcome, "input", inputs.at[i], inputs.at[i]);
+    }
+}
+
+static void keep_code(struct night *night, struct outcome *outcome, struct finding *finding, const char *side,
+                      size_t variant)
+{
+    struct arena arena = {0};
+    const struct entrant *entrant = &outcome->trial.entrants[variant];
+    struct buffer ptx = {.arena = &arena};
+    for (size_t i = 0; i < entrant->build.ptx.count; i++) {
+        const char *text = file_text(&arena, entrant->build.ptx.at[i]);
+        buffer_add(&ptx, text ? text : "");
+    }
+    const char *sass = entrant->code.disassembled ? machine_listing(&arena, &night->disassembler,
+                                                                    scan_cubins(&arena, outcome->trial.test, entrant))
+                                                  : "";
+    if (ptx.size)
+        keep_evidence(night, outcome, finding, text_format(&arena, "%s.ptx", side), buffer_bytes(&ptx));
+    if (*sass)
+        keep_evidence(night, outcome, finding, text_format(&arena, "%s.sass", side), text_bytes(sass));
+    arena_free(&arena);
+}
+
+void keep_case(struct night *night, struct outcome *outcome)
+{
+    struct arena arena = {0};
+    keep_sources(&arena, night, outcome);
+    if (outcome->findings.count)
+        keep_inputs(&arena, night, outcome);
+    for (struct finding *finding = outcome->findings.at; finding < outcome->findings.at + outcome->findings.count;
+         finding++) {
+        if (!finding->minor && finding->good != NO_VARIANT)
+            keep_code(night, outcome, finding, "good", finding->good);
+        if (!finding->minor && finding->bad != NO_VARIANT)
+            keep_code(night, outcome, finding, "bad", finding->bad);
+    }
+    arena_free(&arena);
+}

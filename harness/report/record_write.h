@@ -1,0 +1,6 @@
+// Writes a night down as a record (see record.h). docs/reports.md describes the columns.
+#pragma once
+#include "harness/report/report.h"
+
+// Then renders every report from it.
+bool record_write(const struct report *report, struct error *error);
