@@ -37,6 +37,14 @@ const char *demangle_short(struct arena *arena, const char *name)
     return text_slice(arena, plain, size);
 }
 
+const char *demangle_brief(struct arena *arena, const char *name)
+{
+    enum { MOST_BYTES = 60 };
+    const char *plain = demangle_short(arena, name);
+    size_t size = strcspn(plain, "<");
+    return strlen(plain) > MOST_BYTES && plain[size] ? text_format(arena, "%.*s<...>", (int)size, plain) : plain;
+}
+
 bool demangle_matches(struct arena *arena, const char *name, const char *wanted)
 {
     const char *brief = demangle_short(arena, name);

@@ -1,8 +1,10 @@
 #include "harness/drive/laboratory.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "gen/build/originals.h"
 #include "gen/build/step.h"
 #include "gen/flags.h"
 #include "harness/drive/aids.h"
@@ -106,25 +108,31 @@ static const struct entrant *twin_of(struct lab *lab, size_t variant)
 }
 
 // A follow-up is judged in a trial of its own, which has the case's reference beside it and nothing else.
-static struct ruling judge_followup(struct laboratory *self, struct entrant entrant)
+static struct ruling judge_followup(struct laboratory *self, bool timed, struct attempt *attempt)
 {
     struct night *night = self->night;
     struct arena *arena = night->arena;
     const struct trial *whole = &self->outcome->trial;
     struct test_case test = *whole->test;
-    struct entrant entrants[2] = {entrant};
-    struct variant variants[2] = {*entrant.variant};
+    struct entrant entrants[2] = {attempt->entrant};
+    struct variant variants[2] = {*entrants[0].variant};
     struct trial trial = {&test, whole->report_folder, entrants, .errors_logged = whole->errors_logged,
                           .can_probe = whole->can_probe};
     test.variants = (variant_list){variants, 1, 0};
     struct map programs = {.arena = arena};
     struct program before = {0};
     assemble_entrant(night, &trial, 0, run_key_of_case(arena, whole->test), &programs);
+    scan_entrant(night, &test, entrants);
+    attempt->entrant = entrants[0];
     if (!trial.programs.count)
         return trial_ruling(arena, &trial, 0);
-    for (size_t i = 0; i < whole->programs.count; i++)
-        if (text_equal(whole->programs.at[i]->key, trial.programs.at[0]->key))
+    for (size_t i = 0; i < whole->programs.count; i++) {
+        if (text_equal(whole->programs.at[i]->key, trial.programs.at[0]->key)) {
+            attempt->time = whole->programs.at[i]->time;
             return whole->programs.at[i]->ruling;
+        }
+    }
+    trial.programs.at[0]->least_samples = timed ? SPEED_LEAST_SAMPLES : 0;
     if (whole->reference) {
         before = *whole->reference;
         before.variant = 1;
@@ -136,23 +144,38 @@ static struct ruling judge_followup(struct laboratory *self, struct entrant entr
         test.reference = variants[1].name;
         vec_push(arena, &trial.programs, &before);
     }
-    scan_entrant(night, &test, entrants);
     struct error ignored;
     conduct_trial(night, &trial, false, &ignored);
+    attempt->time = trial.programs.at[0]->time;
     // The worker knows its case by address, and this one is about to go.
     kernel_runner_close(&night->kernels);
     return trial_ruling(arena, &trial, 0);
 }
 
-static enum verdict try_flags(struct lab *lab, size_t like, strings flags, const char *purpose)
+static struct attempt try_flags(struct lab *lab, size_t like, strings flags, bool timed, const char *purpose)
 {
     struct laboratory *self = inside(lab);
     struct arena *arena = self->night->arena;
-    struct entrant entrant =
-        build_beside(self, like, text_format(arena, "followup-%zu", self->outcome->followups.count + 1), flags);
-    struct ruling ruling = judge_followup(self, entrant);
-    vec_push(arena, &self->outcome->followups, (struct followup){entrant.variant, purpose, ruling});
-    return ruling.verdict;
+    const char *name = text_format(arena, "followup-%zu", self->outcome->followups.count + 1);
+    struct attempt attempt = {.entrant = build_beside(self, like, name, flags)};
+    struct ruling ruling = judge_followup(self, timed, &attempt);
+    vec_push(arena, &self->outcome->followups, (struct followup){attempt.entrant.variant, purpose, ruling});
+    attempt.verdict = ruling.verdict;
+    return attempt;
+}
+
+static strings sources(struct lab *lab, size_t variant)
+{
+    struct arena *arena = &inside(lab)->listings;
+    const char *stamps = path_join(arena, inside(lab)->night->plan->folder, "build/stages");
+    strings originals = lab->trial->entrants[variant].build.originals;
+    strings texts = {0};
+    for (size_t i = 0; i < originals.count; i++) {
+        const char *text = file_text(arena, originals_copy(arena, stamps, originals.at[i]));
+        if (text)
+            vec_push(arena, &texts, text);
+    }
+    return texts;
 }
 
 static const struct sass *machine_code(struct lab *lab, const struct entrant *entrant)
@@ -199,7 +222,7 @@ void laboratory_explain(struct night *night, struct outcome *outcome)
 {
     struct laboratory self = {
         .lab = {night->arena, &outcome->trial, night->plan->settings.plain, night->gpu->arch, insist, twin_of,
-                try_flags, machine_code, dump, sanitize, keep},
+                try_flags, sources, machine_code, dump, sanitize, keep},
         .night = night,
         .outcome = outcome,
     };

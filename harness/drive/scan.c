@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "gen/flags.h"
 #include "harness/code/sass/endless.h"
+#include "harness/code/sass/pieces.h"
 #include "harness/code/sass/widths.h"
 
 strings scan_cubins(struct arena *arena, const struct test_case *test, const struct entrant *entrant)
@@ -21,6 +22,10 @@ static void read_code(struct night *night, strings cubins, struct code *code)
     for (size_t i = 0; i < loops.count; i++)
         for (size_t k = 0; k < loops.at[i].kernels.count; k++)
             strings_add_once(night->arena, &code->endless, text_copy(night->arena, loops.at[i].kernels.at[k]));
+    sass_pieces_list pieces = code->disassembled ? sass_find_pieces(&scratch, &sass) : (sass_pieces_list){0};
+    for (size_t i = 0; i < pieces.count; i++)
+        if (!strings_have(code->in_pieces, pieces.at[i].kernel))
+            vec_push(night->arena, &code->in_pieces, text_copy(night->arena, pieces.at[i].kernel));
     for (size_t k = 0; k < code->kernels.count && code->disassembled; k++) {
         const char *name = code->kernels.at[k].name;
         struct sass_widths widths = sass_widths(&scratch, &sass, name);
@@ -76,6 +81,7 @@ void scan_code(struct night *night)
         }
         item->code->disassembled = item->same->disassembled;
         item->code->endless = item->same->endless;
+        item->code->in_pieces = item->same->in_pieces;
         item->code->loads = item->same->loads;
         item->code->stores = item->same->stores;
     }

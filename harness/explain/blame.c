@@ -79,8 +79,7 @@ static const char *judge_by_flags(struct lab *lab, const struct finding *finding
 {
     if (is_expected(finding))
         return "expected from this flag, which changes floating-point results; keep to the good variant's setting, or "
-               "write "
-               "the sensitive step with precise intrinsics or in double";
+               "write the sensitive step with precise intrinsics or in double";
     const char *hint =
         strstr(finding->between, "NDEBUG")   ? " (look for work that is done inside assert())"
         : text_equal(finding->stage, "host") ? " (try -Xcompiler -fsanitize=undefined and -fno-strict-aliasing)"

@@ -51,7 +51,7 @@ void coalescing_find(struct lab *lab, finding_list *findings)
         return;
     bool stores = wasteful(counters.stores);
     struct traffic traffic = stores ? counters.stores : counters.loads;
-    finding.kernel = demangle_short(arena, counters.kernel);
+    finding.kernel = demangle_brief(arena, counters.kernel);
     finding.minor = true;
     lab_tell(lab, &finding,
              text_format(

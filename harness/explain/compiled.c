@@ -4,12 +4,14 @@
 #include "harness/code/sass/changes.h"
 #include "harness/code/sass/diff.h"
 #include "harness/code/sass/endless.h"
+#include "harness/code/sass/pieces.h"
+#include "harness/explain/stage.h"
 
 #define POLLING                                                                                                \
     "likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a " \
     "volatile read, or a barrier"
 
-enum { MOST_CHANGES = 3 };
+enum { MOST_CHANGES = 3, NARROWEST_VECTOR = 64 };
 
 static sass_change_list changes_between(struct lab *lab, size_t good, size_t bad)
 {
@@ -32,7 +34,7 @@ static void tell_change(struct lab *lab, struct finding *finding, const struct s
     lab_tell(lab, finding,
              told ? change->summary
                   : text_format(lab->arena, "%s, in %s() at %s", change->summary,
-                                demangle_short(lab->arena, change->kernel), where));
+                                demangle_brief(lab->arena, change->kernel), where));
     if (!*finding->cause && (change->kind == SASS_HOISTED_LOAD || change->kind == SASS_REMOVED_WAIT))
         finding->cause = POLLING;
 }
@@ -61,7 +63,7 @@ void compiled_explain_pair(struct lab *lab, struct finding *finding)
         // point.
         bool relevant =
             (change->kind != SASS_SPLIT_ACCESS || !verdict_fails(finding->verdict)) &&
-            (told || !*finding->kernel || text_equal(finding->kernel, demangle_short(lab->arena, change->kernel)));
+            (told || !*finding->kernel || text_equal(finding->kernel, demangle_brief(lab->arena, change->kernel)));
         if (relevant)
             tell_change(lab, finding, change);
         told += relevant;
@@ -85,7 +87,6 @@ static long widest(const char *widths)
 
 static bool any_narrower(const struct entrant *entrant, strings own, strings others)
 {
-    enum { NARROWEST_VECTOR = 64 };
     for (size_t k = 0; k < entrant->code.kernels.count; k++) {
         const char *name = entrant->code.kernels.at[k].name;
         long before = widest(strings_value(others, name));
@@ -143,11 +144,13 @@ static void find_endless_loop(struct lab *lab, finding_list *findings)
         const char *kernel = bad->kernel ? bad->kernel : loop->kernels.at[0];
         const char *where = lab_place(lab, &finding, kernel, loop->place);
         lab_tell(lab, &finding,
-                 text_format(lab->arena, "%s() can reach a loop %s%s%s", demangle_short(lab->arena, kernel),
+                 text_format(lab->arena, "%s() can reach a loop %s%s%s", demangle_brief(lab->arena, kernel),
                              loop->no_exit ? "that has no exit" : "whose exit cannot change", *where ? " at " : "",
                              where));
     }
     compiled_explain_pair(lab, &finding);
+    if (finding.good != NO_VARIANT && !finding.minor)
+        stage_find(lab, &finding);
     vec_push(lab->arena, findings, finding);
 }
 
@@ -168,7 +171,54 @@ static void find_split_access(struct lab *lab, finding_list *findings)
     const struct program *bad = lab->trial->entrants[finding.bad].program;
     finding.minor = bad && bad->debug;
     keep_diff(lab, &finding);
+    if (!finding.minor)
+        stage_find(lab, &finding);
     vec_push(lab->arena, findings, finding);
+}
+
+// -G splits every access, and says nothing of the source.
+static enum side pieces_side(const void *context, const struct entrant *entrant)
+{
+    (void)context;
+    if (!entrant->code.disassembled || !entrant->program || entrant->program->debug)
+        return SIDE_EITHER;
+    bool has = entrant->kernel ? strings_have(entrant->code.in_pieces, entrant->kernel) : entrant->code.in_pieces.count;
+    // Code that is little optimised hides the size of its elements, so only a wide access speaks against pieces.
+    bool wide = false;
+    for (size_t k = 0; k < entrant->code.kernels.count; k++) {
+        const char *name = entrant->code.kernels.at[k].name;
+        wide |= (!entrant->kernel || text_equal(entrant->kernel, name)) &&
+                (widest(strings_value(entrant->code.loads, name)) >= NARROWEST_VECTOR ||
+                 widest(strings_value(entrant->code.stores, name)) >= NARROWEST_VECTOR);
+    }
+    return has ? SIDE_IN : wide ? SIDE_OUT : SIDE_EITHER;
+}
+
+// An access that no variant makes in one piece is the doing of the source.
+static void find_pieces(struct lab *lab, finding_list *findings)
+{
+    struct arena *arena = lab->arena;
+    struct finding finding = finding_new("split_access");
+    if (!finding_locate_trait(arena, &finding, lab->trial, pieces_side, NULL))
+        return;
+    const char *only = lab->trial->entrants[finding.bad].kernel;
+    const struct sass *lines = lab_lines(lab, finding.bad);
+    sass_pieces_list all = lines ? sass_find_pieces(arena, lines) : (sass_pieces_list){0};
+    for (const struct sass_pieces *found = all.at; found < all.at + all.count && finding.story.count < MOST_CHANGES;
+         found++) {
+        if ((only && !text_equal(only, found->kernel)) || !sass_user_place(found->first->place))
+            continue;
+        const char *where = lab_place(lab, &finding, found->kernel, found->first->place);
+        lab_tell(lab, &finding,
+                 text_format(arena, "%s() %s a %u-bit element in pieces of %u bits at %s",
+                             demangle_brief(arena, found->kernel),
+                             found->piece.action == SASS_LOAD ? "loads" : "stores", found->element_bits,
+                             found->piece.bits, where));
+    }
+    finding.minor = true;
+    finding.cause = "likely your code: one access needs a type that is aligned to its size, and no volatile";
+    if (finding.story.count)
+        vec_push(arena, findings, finding);
 }
 
 // With no run to go by, the first optimised variant is held against the first -G one.
@@ -209,5 +259,8 @@ void compiled_find(struct lab *lab, finding_list *findings)
 {
     find_endless_loop(lab, findings);
     find_lost_waits(lab, findings);
+    size_t before = findings->count;
     find_split_access(lab, findings);
+    if (findings->count == before || findings->at[before].minor)
+        find_pieces(lab, findings);
 }

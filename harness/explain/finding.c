@@ -92,6 +92,8 @@ bool finding_locate_trait(struct arena *arena, struct finding *finding, const st
         good[i] = sides[i] == SIDE_OUT;
         any |= sides[i] == SIDE_IN;
     }
+    finding->trait = trait;
+    finding->trait_context = context;
     if (any)
         finding_locate(arena, finding, trial, sides, good);
     return any;

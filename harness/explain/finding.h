@@ -5,6 +5,8 @@
 
 #define NO_VARIANT ((size_t)-1)
 
+typedef enum side trait_function(const void *context, const struct entrant *entrant);
+
 struct finding {
     const char *kind;
     enum verdict verdict; // VERDICT_OK where the kind is no verdict
@@ -14,8 +16,10 @@ struct finding {
     bool known;   // all of them are covered by the case's `known`
     size_t good;  // the nearest pair, or NO_VARIANT
     size_t bad;
-    const char *between; // the flags that lead from the good one to the bad one
-    bool arithmetic;     // those of them that matter only change how floats are computed
+    const char *between;   // the flags that lead from the good one to the bad one
+    bool arithmetic;       // those of them that matter only change how floats are computed
+    trait_function *trait; // of a finding in the machine code: tells whether any build has it
+    const void *trait_context;
     const char *stage;
     const char *kernel;
     const char *file;
@@ -33,7 +37,6 @@ void finding_locate(struct arena *arena, struct finding *finding, const struct t
                     const bool *good);
 // The same for a trait that each variant has, lacks, or says nothing of; those that lack it are the good ones. False if
 // none has it.
-typedef enum side trait_function(const void *context, const struct entrant *entrant);
 bool finding_locate_trait(struct arena *arena, struct finding *finding, const struct trial *trial,
                           trait_function *trait, const void *context);
 // Like "adds -G, drops -O3".

@@ -14,7 +14,7 @@ const char *lab_place(struct lab *lab, struct finding *finding, const char *mang
 {
     struct arena *arena = lab->arena;
     if (!*finding->kernel)
-        finding->kernel = text_copy(arena, demangle_short(arena, mangled_kernel));
+        finding->kernel = text_copy(arena, demangle_brief(arena, mangled_kernel));
     if (place.line <= 0)
         return "";
     if (!finding->line) {

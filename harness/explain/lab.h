@@ -4,6 +4,13 @@
 #include "harness/code/sass/listing.h"
 #include "harness/explain/finding.h"
 
+// What came of a variant that explaining has added.
+struct attempt {
+    enum verdict verdict;
+    struct entrant entrant;
+    struct estimate time; // if it was asked for, and the variant passed
+};
+
 struct lab {
     struct arena *arena;
     const struct trial *trial;
@@ -15,7 +22,9 @@ struct lab {
     // A build of a variant with line information and the same instructions; NULL if there is none.
     const struct entrant *(*twin)(struct lab *lab, size_t variant);
     // Builds, runs and judges a variant like the given one but for its flags.
-    enum verdict (*try_flags)(struct lab *lab, size_t like, strings flags, const char *purpose);
+    struct attempt (*try_flags)(struct lab *lab, size_t like, strings flags, bool timed, const char *purpose);
+    // The texts of the user's own files, as a variant was built from them.
+    strings (*sources)(struct lab *lab, size_t variant);
     const struct sass *(*machine_code)(struct lab *lab, const struct entrant *entrant);
     // What cuda-gdb says of a variant that hangs or faults; NULL if no dump could be had.
     const char *(*dump)(struct lab *lab, size_t variant);

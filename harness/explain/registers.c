@@ -1,6 +1,7 @@
 #include "harness/explain/registers.h"
 
 #include "harness/code/demangle.h"
+#include "harness/code/launches.h"
 
 // The same on every arch from sm_50 on: a multiprocessor's registers lie in four banks, and go to warps in units.
 enum { REGISTERS = 65536, BANKS = 4, UNIT = 256, WARP = 32, MOST_THREADS = 1024 };
@@ -32,8 +33,24 @@ static const struct kernel *kernel_of(const struct entrant *entrant, const char 
     return NULL;
 }
 
-// From the case, or from a launch that the probe saw in any variant; 0 if unknown.
-static long block_of(const struct lab *lab, const char *kernel)
+// Overloads share a name, and templates are launched with their arguments, so only a name that is one kernel's will do.
+static long block_in_source(struct lab *lab, const struct entrant *entrant, const char *kernel)
+{
+    struct arena arena = {0};
+    const char *name = demangle_short(&arena, kernel);
+    size_t namesakes = 0;
+    for (size_t k = 0; k < entrant->code.kernels.count; k++)
+        namesakes += demangle_matches(&arena, entrant->code.kernels.at[k].name, name);
+    long threads = namesakes == 1 ? launches_block(&arena, lab->sources(lab, (size_t)(entrant - lab->trial->entrants)),
+                                                   entrant->variant->flags, name)
+                                  : 0;
+    arena_free(&arena);
+    return threads;
+}
+
+// From the case, else from a launch that the probe saw in any variant, else from the source, unless the variant is
+// seen to get by. 0 if unknown.
+static long block_of(struct lab *lab, const struct entrant *entrant, const char *kernel)
 {
     const struct trial *trial = lab->trial;
     unsigned shape[3];
@@ -50,15 +67,16 @@ static long block_of(const struct lab *lab, const char *kernel)
                 return text_long(threads);
         }
     }
-    return 0;
+    const struct program *program = entrant->program;
+    return program->counted && program->failure != VERDICT_CUDA_ERROR ? 0 : block_in_source(lab, entrant, kernel);
 }
 
-static const struct kernel *oversized_kernel(const struct lab *lab, const struct entrant *entrant)
+static const struct kernel *oversized_kernel(struct lab *lab, const struct entrant *entrant)
 {
     for (const struct kernel *kernel = entrant->code.kernels.at;
          kernel < entrant->code.kernels.at + entrant->code.kernels.count; kernel++)
         if (registers_most_threads(kernel->registers) < MOST_THREADS &&
-            registers_most_threads(kernel->registers) < block_of(lab, kernel->name))
+            registers_most_threads(kernel->registers) < block_of(lab, entrant, kernel->name))
             return kernel;
     return NULL;
 }
@@ -70,7 +88,7 @@ static void tell_oversized(struct lab *lab, struct finding *finding, const struc
     const struct sass *lines = lab_lines(lab, finding->bad);
     const char *where =
         lab_place(lab, finding, kernel->name, lines ? sass_locate(lines, kernel->name, 0) : (struct sass_place){"", 0});
-    long block = block_of(lab, kernel->name);
+    long block = block_of(lab, &lab->trial->entrants[finding->bad], kernel->name);
     lab_tell(lab, finding,
              text_format(lab->arena,
                          "%s() uses %ld registers, which allow %ld threads a block, and is launched with %ld%s%s",
@@ -101,7 +119,7 @@ void registers_explain_launch(struct lab *lab, struct finding *finding)
         if (registers_most_threads(kernel->registers) < MOST_THREADS && finding->story.count < 4)
             lab_tell(lab, finding,
                      text_format(lab->arena, "%s() uses %ld registers, which allow at most %ld threads a block",
-                                 demangle_short(lab->arena, kernel->name), kernel->registers,
+                                 demangle_brief(lab->arena, kernel->name), kernel->registers,
                                  registers_most_threads(kernel->registers)));
 }
 
@@ -172,14 +190,21 @@ static enum side spilling_side(const void *context, const struct entrant *entran
 
 static enum side oversized_side(const void *context, const struct entrant *entrant)
 {
-    return !entrant->program || entrant->jit ? SIDE_EITHER : oversized_kernel(context, entrant) ? SIDE_IN : SIDE_OUT;
+    return !entrant->program || entrant->jit                  ? SIDE_EITHER
+           : oversized_kernel((struct lab *)context, entrant) ? SIDE_IN
+                                                              : SIDE_OUT;
 }
 
 void registers_find(struct lab *lab, finding_list *findings)
 {
     const struct trial *trial = lab->trial;
     struct finding finding = finding_new("too_many_registers");
-    if (case_is_kernel(trial->test) && finding_locate_trait(lab->arena, &finding, trial, oversized_side, lab)) {
+    bool ran = false;
+    for (size_t i = 0; i < trial->programs.count; i++)
+        ran |= trial->programs.at[i]->counted > 0;
+    // Where a program ran, its failed launch tells this.
+    if ((case_is_kernel(trial->test) || !ran) &&
+        finding_locate_trait(lab->arena, &finding, trial, oversized_side, lab)) {
         tell_oversized(lab, &finding, oversized_kernel(lab, &trial->entrants[finding.bad]));
         finding.minor = trial->entrants[finding.bad].program->counted > 0;
         vec_push(lab->arena, findings, finding);

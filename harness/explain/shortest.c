@@ -292,11 +292,3 @@ struct condition shortest_condition(struct arena *arena, variant_list variants, 
     arena_free(&scratch);
     return condition;
 }
-
-size_t condition_terms(const struct condition *condition)
-{
-    size_t terms = 0;
-    for (size_t i = 0; i < condition->groups.count; i++)
-        terms += condition->groups.at[i].count;
-    return terms;
-}

@@ -94,7 +94,7 @@ static void find_slower(struct lab *lab, struct program *yardstick, finding_list
     const struct variant *slow = trial->entrants[finding.bad].variant;
     finding.between = finding_flags_between(arena, fast, slow);
     const char *kernel = kernel_that_lost_most(trial, suspect, yardstick);
-    finding.kernel = demangle_short(arena, kernel);
+    finding.kernel = demangle_brief(arena, kernel);
     lab_tell(lab, &finding,
              text_format(arena, "%s takes %.4g ms on the GPU, %.3g times the %.4g ms of %s%s", slow->name,
                          suspect->time.median, suspect->time.median / yardstick->time.median, yardstick->time.median,
@@ -114,16 +114,17 @@ static void find_fastest(struct lab *lab, const struct program *baseline, findin
         if (statistics_compare(trial->programs.at[i]->time, baseline->time) < 0 &&
             trial->programs.at[i]->time.median < fastest->time.median)
             fastest = trial->programs.at[i];
-    if (fastest == baseline)
-        return;
     const struct variant *variant = trial_entrant(trial, fastest)->variant;
     struct finding finding = finding_new("fastest");
     finding.minor = true;
     finding.good = fastest->variant;
+    const char *rank = fastest == baseline ? "and no variant is measurably faster"
+                                           : text_format(lab->arena, "%.3g of the time of %s",
+                                                         fastest->time.median / baseline->time.median,
+                                                         trial_entrant(trial, baseline)->variant->name);
     lab_tell(lab, &finding,
-             text_format(lab->arena, "%s (%s) takes %.4g ms, %.3g of the time of %s", variant->name,
-                         shell_join(lab->arena, variant->flags), fastest->time.median,
-                         fastest->time.median / baseline->time.median, trial_entrant(trial, baseline)->variant->name));
+             text_format(lab->arena, "%s (%s) takes %.4g ms, %s", variant->name, shell_join(lab->arena, variant->flags),
+                         fastest->time.median, rank));
     vec_push(lab->arena, findings, finding);
 }
 

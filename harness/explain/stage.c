@@ -83,12 +83,42 @@ static void conclude(struct lab *lab, struct finding *finding, const char *stage
     lab_tell(lab, finding, sentence);
 }
 
+// Whether a follow-up has what the finding is about.
+static enum side side_of(struct lab *lab, const struct finding *finding, const struct attempt *attempt)
+{
+    if (verdict_fails(finding->verdict))
+        return attempt->verdict == finding->verdict ? SIDE_IN : attempt->verdict == VERDICT_OK ? SIDE_OUT : SIDE_EITHER;
+    if (finding->trait)
+        return finding->trait(finding->trait_context, &attempt->entrant);
+    // Only a time that is close to one of the pair's says anything.
+    double fast = lab->trial->entrants[finding->good].program->time.median;
+    double slow = lab->trial->entrants[finding->bad].program->time.median;
+    double share = (attempt->time.median - fast) / (slow - fast);
+    return !attempt->time.count ? SIDE_EITHER : share > 0.75 ? SIDE_IN : share < 0.25 ? SIDE_OUT : SIDE_EITHER;
+}
+
+static enum side try_flags(struct lab *lab, const struct finding *finding, size_t like, strings flags,
+                           const char *purpose)
+{
+    struct attempt attempt = lab->try_flags(lab, like, flags, text_equal(finding->kind, "slow"), purpose);
+    return side_of(lab, finding, &attempt);
+}
+
+static const char *outcome_of(const struct finding *finding, enum side side)
+{
+    if (verdict_fails(finding->verdict))
+        return side == SIDE_IN ? "fails too" : "passes";
+    if (finding->trait)
+        return side == SIDE_IN ? "has it too" : "is free of it";
+    return side == SIDE_IN ? "is slow too" : "is not slow";
+}
+
 // The PTX of one variant through ptxas as the other calls it. The failure goes with the stage that causes it.
 static void cross(struct lab *lab, struct finding *finding, flag_list only_good, flag_list only_bad)
 {
     struct arena *arena = lab->arena;
     bool bad_ptx = !count_among(only_bad, TWO_STAGE_OPTIONS);
-    if ((!bad_ptx && count_among(only_good, TWO_STAGE_OPTIONS)) || !verdict_fails(finding->verdict))
+    if (!bad_ptx && count_among(only_good, TWO_STAGE_OPTIONS))
         return;
     size_t base = bad_ptx ? finding->bad : finding->good;
     strings flags =
@@ -96,13 +126,13 @@ static void cross(struct lab *lab, struct finding *finding, flag_list only_good,
     flags = with(arena, flags, for_ptxas(arena, bad_ptx ? only_good : only_bad));
     const char *experiment = text_format(arena, "the %s variant's PTX, with the %s one's options for ptxas",
                                          bad_ptx ? "bad" : "good", bad_ptx ? "good" : "bad");
-    enum verdict verdict = lab->try_flags(lab, base, flags, experiment);
-    if (verdict != finding->verdict && verdict != VERDICT_OK)
+    enum side side = try_flags(lab, finding, base, flags, experiment);
+    if (side == SIDE_EITHER)
         return;
-    bool cicc = (verdict == finding->verdict) == bad_ptx;
+    bool cicc = (side == SIDE_IN) == bad_ptx;
     conclude(lab, finding, cicc ? "cicc" : "ptxas",
              text_format(arena, "%s: %s, %s", cicc ? "first seen in the PTX (cicc)" : "first seen in the SASS (ptxas)",
-                         experiment, verdict == VERDICT_OK ? "passes" : "fails too"));
+                         experiment, outcome_of(finding, side)));
 }
 
 static void cross_jit(struct lab *lab, struct finding *finding)
@@ -115,18 +145,20 @@ static void cross_jit(struct lab *lab, struct finding *finding)
         if (arch_target_fit(targets.at[i], lab->gpu) == FIT_JIT &&
             (!ptx || arch_number(targets.at[i]) > arch_number(ptx)))
             ptx = targets.at[i];
-    if (!ptx || !verdict_fails(finding->verdict))
+    if (!ptx || finding->trait)
         return;
     const char *experiment = "the same PTX, compiled by ptxas instead of the driver";
-    enum verdict verdict = lab->try_flags(
-        lab, finding->bad,
-        with(arena, flags, STRINGS(arena, text_format(arena, "-gencode=arch=%s,code=sm_%d", ptx, lab->gpu))),
-        experiment);
-    if (verdict == VERDICT_OK)
-        conclude(lab, finding, "jit", text_format(arena, "first seen in the driver's JIT: %s, passes", experiment));
-    else if (verdict == finding->verdict)
+    enum side side =
+        try_flags(lab, finding, finding->bad,
+                  with(arena, flags, STRINGS(arena, text_format(arena, "-gencode=arch=%s,code=sm_%d", ptx, lab->gpu))),
+                  experiment);
+    if (side == SIDE_OUT)
+        conclude(lab, finding, "jit",
+                 text_format(arena, "first seen in the driver's JIT: %s, %s", experiment, outcome_of(finding, side)));
+    else if (side == SIDE_IN)
         conclude(lab, finding, "cicc",
-                 text_format(arena, "first seen in the PTX for %s (cicc): %s, fails too", ptx, experiment));
+                 text_format(arena, "first seen in the PTX for %s (cicc): %s, %s", ptx, experiment,
+                             outcome_of(finding, side)));
 }
 
 void stage_find(struct lab *lab, struct finding *finding)
@@ -233,7 +265,7 @@ void stage_split_flags(struct lab *lab, struct finding *finding)
         if (parts.count < 2)
             break;
         enum verdict verdict =
-            lab->try_flags(lab, finding->bad, part->flags, text_format(arena, "%s alone", part->name));
+            lab->try_flags(lab, finding->bad, part->flags, false, text_format(arena, "%s alone", part->name)).verdict;
         innocent += verdict == VERDICT_OK;
         if (verdict == finding->verdict) {
             vec_push(arena, &guilty, part->name);

@@ -21,7 +21,7 @@ static bool holds_the_kernel(const struct sass *sass, const struct sass_loop *lo
     bool any = sass_loop_holds(loop, dump->symbol, dump->offset);
     bool all = dump->groups.count > 0;
     for (size_t i = 0; i < dump->groups.count; i++) {
-        unsigned long offset = dump->groups.at[i].offset;
+        unsigned long offset = dump->groups.at[i];
         bool inside = sass_loop_holds(loop, dump->symbol, offset);
         any |= inside;
         all &= inside || waits_for_others(sass_function(sass, dump->symbol), offset);
@@ -38,7 +38,7 @@ const char *stuck_proof(struct arena *arena, const struct dump *dump, const stru
     for (size_t i = 0; i < loops.count && !why; i++)
         if (holds_the_kernel(sass, &loops.at[i], dump))
             why = loops.at[i].no_exit ? "that has no exit" : "whose exit cannot change";
-    return why ? text_format(arena, "threads of %s sit in a loop %s", demangle_short(arena, dump->symbol), why) : NULL;
+    return why ? text_format(arena, "threads of %s sit in a loop %s", demangle_brief(arena, dump->symbol), why) : NULL;
 }
 
 // Where else threads of the same function stand, as the two sides of a divergent barrier do.
@@ -47,7 +47,7 @@ static void tell_others(struct lab *lab, struct finding *finding, const struct d
     enum { MOST_LINES = 3 };
     strings others = {0};
     for (size_t i = 0; lines && i < dump->groups.count && others.count < MOST_LINES; i++) {
-        struct sass_place place = sass_locate(lines, dump->symbol, dump->groups.at[i].offset);
+        struct sass_place place = sass_locate(lines, dump->symbol, dump->groups.at[i]);
         if (place.line && place.line != finding->line && text_equal(place.file, finding->file))
             strings_add_once(lab->arena, &others, text_format(lab->arena, "%ld", place.line));
     }
@@ -63,6 +63,10 @@ void stuck_locate(struct lab *lab, struct finding *finding)
     bool killed = bad->program->failure <= VERDICT_TIMEOUT;
     if (!bad->code.needs_gpu) {
         lab_tell(lab, finding, "no kernel was running: the program has none");
+        return;
+    }
+    if (killed && bad->program->witness && *bad->program->witness->opened_gpu) {
+        lab_tell(lab, finding, "no kernel was running: the program was still on the host, and had not opened the GPU");
         return;
     }
     const char *text = lab->dump(lab, finding->bad);

@@ -85,8 +85,7 @@ static void read_groups(struct arena *arena, const char *table, unsigned long sy
     for (size_t i = 0; i < lines.count; i++) {
         strings words = text_words(arena, lines.at[i] + (*lines.at[i] == '*'));
         if (words.count > 5 && *words.at[0] == '(' && text_starts(words.at[5], "0x"))
-            vec_push(arena, &dump->groups,
-                     (struct dump_group){strtoul(words.at[5], NULL, 16) - symbol_address, text_long(words.at[4])});
+            vec_push(arena, &dump->groups, strtoul(words.at[5], NULL, 16) - symbol_address);
     }
 }
 

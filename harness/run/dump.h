@@ -2,12 +2,6 @@
 #pragma once
 #include "base/text.h"
 
-// Threads that stand at one instruction.
-struct dump_group {
-    unsigned long offset; // from the dump's symbol
-    long threads;
-};
-
 struct dump {
     enum { DUMP_NO_EVIDENCE, DUMP_IDLE, DUMP_RUNNING, DUMP_FAULT } state;
     const char *kernel; // as cuda-gdb names it
@@ -19,7 +13,7 @@ struct dump {
     const char *exception;
     const char *file; // "" unless the build has line information
     long line;
-    VEC(struct dump_group) groups; // of every thread of the kernel
+    VEC(unsigned long) groups; // the offsets from that symbol at which threads of the kernel stand
 };
 
 // For a program whose dump is to land in `folder`.

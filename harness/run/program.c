@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/embed.h"
+#include "base/family.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "harness/run/cuda_errors.h"
@@ -116,6 +117,9 @@ static bool watch(struct process *process, const struct capture *probe, double l
     run->quiet_s =
         quiet_since(fmax(process->captures[PROCESS_OUT].last_write, process->captures[PROCESS_ERR].last_write), end);
     run->kernel_quiet_s = quiet_since(probe->last_write, end);
+    // The second is WSL's.
+    if (event == PROCESS_DEADLINE && family_lacks_files(process, STRINGS(process->arena, "/dev/nvidia", "/dev/dxg")))
+        run->opened_gpu = "no";
     if (event == PROCESS_DEADLINE && dump_folder && dump_trigger(process->arena, dump_folder))
         process_wait(process, end + DUMP_SECONDS);
     if (event == PROCESS_DEADLINE) {

@@ -47,6 +47,7 @@ static const struct column {
     {"counters", WORDS, AT(counters), NULL},
     {"clock_mhz", NUMBER, AT(clock_mhz), NULL},
     {"throttle", TEXT, AT(throttle), NULL},
+    {"opened_gpu", TEXT, AT(opened_gpu), NULL},
     {"gpu", TEXT, AT(gpu), NULL},
 };
 

@@ -44,7 +44,8 @@ struct run {
     strings counters;  // kernel=figures; see counters.h
     double clock_mhz;
     const char *throttle;
-    const char *gpu; // the model that it ran on; "" if it needed none
+    const char *opened_gpu; // "no" if the watchdog ended it before it had opened the GPU; "" if it had, or unknown
+    const char *gpu;        // the model that it ran on; "" if it needed none
 };
 
 typedef VEC(const struct run *) run_list;

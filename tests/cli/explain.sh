@@ -18,7 +18,8 @@ test_an_endless_loop_is_named_by_its_line_and_its_twin_is_not() {
     equal "$(finding endless_loop kernel)" gatherPlain
     equal "$(finding endless_loop line)" "$(grep -n 'while (present' "$ROOT/kernels/spin_counter.cu" | cut -d: -f1)"
     equal "$(rows findings.csv case=spin_counter_fixed)" 0
-    grep -q 'spin_counter.cu:' "$REPORT/$(finding endless_loop evidence)"
+    equal "$(finding endless_loop stage)" cicc
+    grep -q 'spin_counter.cu:' "$REPORT/evidence/spin_counter/endless_loop.sass.diff"
 }
 
 test_a_hoisted_poll_is_named_by_its_line_and_its_twin_is_not() {
@@ -33,8 +34,9 @@ test_widths_and_split_accesses() {
     without_gpu
     run 3 "$ROOT/kernels/cases.csv" --case float2_plain --case struct_unaligned --arch sm_90
     equal "$(cells kernels.csv stores variant=baseline | xargs)" '64x1 32x2'
-    equal "$(finding split_access case)" float2_plain
-    equal "$(finding split_access condition)" v=debug
+    equal "$(finding split_access case | xargs)" 'float2_plain struct_unaligned'
+    equal "$(finding split_access condition | xargs)" 'v=debug always'
+    matches "$(finding split_access summary)" 'storeUnaligned\(\) stores a 64-bit element in pieces of 32 bits'
 }
 
 test_spills_and_a_block_too_large_for_its_registers() {
@@ -43,6 +45,23 @@ test_spills_and_a_block_too_large_for_its_registers() {
     run 3 "$ROOT/kernels/register_hungry.cu" --kernel hungry --grid 1 --block 1024 --params 'out:u32[1024] i32=3'
     equal "$(finding too_many_registers condition)" v=any
     equal "$(finding spills condition)" v=capped
+}
+
+test_a_program_whose_source_launches_too_large_a_block() {
+    without_gpu
+    matrix any capped=-maxrregcount=32
+    sed 's/launch(hungry);/hungry<<<1, THREADS>>>(0, 1), 0;/' "$ROOT/kernels/register_hungry.cu" >direct.cu
+    run 3 direct.cu -I "$ROOT/kernels"
+    equal "$(finding too_many_registers condition)" v=any
+    matches "$(finding too_many_registers summary)" 'is launched with 1024'
+}
+
+test_a_hang_before_the_gpu_is_opened() {
+    export LD_LIBRARY_PATH=$ROOT/build/stand-in
+    matrix only
+    printf '%s\n' '#include <unistd.h>' 'int cudaFree(void *);' 'int main(void) { pause(); return cudaFree(0); }' >early.c
+    run 1 early.c --timeout 0.1
+    matches "$(finding hang summary)" 'no kernel was running.*had not opened the GPU'
 }
 
 test_a_compound_flag_is_split_and_the_host_is_blamed() {

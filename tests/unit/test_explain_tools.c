@@ -36,7 +36,7 @@ static void a_branch_to_itself_proves_a_hang(void **state)
     assert_string_equal(dump.symbol, "_Z4meetPi");
     assert_int_equal(dump.offset, 1504);
     assert_int_equal(dump.groups.count, 1);
-    assert_int_equal(dump.groups.at[0].offset, 1504);
+    assert_int_equal(dump.groups.at[0], 1504);
     assert_non_null(stuck_proof(&arena, &dump, NULL));
 }
 

@@ -23,7 +23,10 @@ static size_t checked_terms(variant_list variants, const enum side *sides)
     for (size_t i = 0; i < variants.count; i++)
         if (sides[i] != SIDE_EITHER)
             assert_int_equal(condition_holds(&read, variants.at[i].axes), sides[i] == SIDE_IN);
-    return condition_terms(&found);
+    size_t terms = 0;
+    for (size_t i = 0; i < found.groups.count; i++)
+        terms += found.groups.at[i].count;
+    return terms;
 }
 
 // A box has a bit for each value: two for a, four for b with its empty one, and three for c.
