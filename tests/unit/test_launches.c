@@ -6,9 +6,8 @@ static long block(const char *source, const char *flag)
     return launches_block(arena, STRINGS(arena, source), STRINGS(arena, flag), "k");
 }
 
-static void constants_are_read(void **state)
+TEST(constants_are_read)
 {
-    (void)state;
     assert_int_equal(block("k<<<f(a, b), 1024>>>(x);", ""), 1024);
     assert_int_equal(block("k <<< 1, 32 * 8, 0, stream >>> (x); k<<<1, 64>>>(x);", ""), 256);
     assert_int_equal(block("#define T (16 * 2)\nk<<<n / T, dim3(T, T)>>>(x);", ""), 1024);
@@ -18,9 +17,8 @@ static void constants_are_read(void **state)
     assert_int_equal(block("int threads = 768; k<<<1, threads>>>(x);", ""), 768);
 }
 
-static void doubt_gives_no_answer(void **state)
+TEST(doubt_gives_no_answer)
 {
-    (void)state;
     static const char *const SOURCES[] = {
         "// k<<<1, 1024>>>(x);\nputs(\"k<<<1, 1024>>>\"); /* k<<<1, 1024>>> */ other<<<1, 1024>>>(x);",
         "#if 0\nk<<<1, 1024>>>(x);\n#endif",
@@ -49,5 +47,5 @@ static void doubt_gives_no_answer(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(constants_are_read), cmocka_unit_test(doubt_gives_no_answer)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return RUN_TESTS(tests);
 }
