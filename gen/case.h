@@ -29,6 +29,7 @@ struct test_case {
 
     const char *place;
     const char *args_folder; // where relative paths among the arguments start
+    const char *recipe;      // a project's captured build (gen/project/recipe.h), or ""
     variant_list variants;
 };
 

@@ -36,6 +36,7 @@ static bool save_cases(struct arena *arena, const struct plan *plan, struct erro
         strings cells = {0};
         for (size_t c = 0; c < count; c++)
             vec_push(arena, &cells, row ? case_store(arena, &plan->cases.at[row - 1], &columns[c]) : columns[c].name);
+        vec_push(arena, &cells, row ? plan->cases.at[row - 1].recipe : "recipe");
         table_write_row(&out, cells);
     }
     return save(arena, plan, "cases.csv", &out, error);
@@ -44,7 +45,7 @@ static bool save_cases(struct arena *arena, const struct plan *plan, struct erro
 static bool save_variants(struct arena *arena, const struct plan *plan, struct error *error)
 {
     struct buffer out = {.arena = arena};
-    table_write_row(&out, text_words(arena, "case variant axes flags env nvcc inexact"));
+    table_write_row(&out, text_words(arena, "case variant axes flags env nvcc inexact drop"));
     for (const struct test_case *test = plan->cases.at; test < plan->cases.at + plan->cases.count; test++) {
         for (size_t i = 0; i < test->variants.count; i++) {
             const struct variant *variant = &test->variants.at[i];
@@ -52,7 +53,7 @@ static bool save_variants(struct arena *arena, const struct plan *plan, struct e
             table_write_row(&out,
                             STRINGS(&scratch, test->name, variant->name, shell_join(&scratch, variant->axes),
                                     shell_join(&scratch, variant->flags), shell_join(&scratch, variant->environment),
-                                    variant->nvcc, variant->inexact ? "yes" : ""));
+                                    variant->nvcc, variant->inexact ? "yes" : "", shell_join(&scratch, variant->drop)));
             arena_free(&scratch);
         }
     }
@@ -110,12 +111,14 @@ bool plan_load(struct arena *arena, const char *folder, struct plan *plan, struc
         struct test_case test = case_empty();
         for (size_t c = 0; c < count; c++)
             case_restore(arena, &test, &columns[c], table_cell(&cases, row, columns[c].name));
+        test.recipe = table_cell(&cases, row, "recipe");
         for (; next < variants.rows.count && text_equal(table_cell(&variants, next, "case"), test.name); next++)
             vec_push(arena, &test.variants,
                      (struct variant){
                          .name = table_cell(&variants, next, "variant"),
                          .axes = shell_words(arena, table_cell(&variants, next, "axes")),
                          .flags = shell_words(arena, table_cell(&variants, next, "flags")),
+                         .drop = shell_words(arena, table_cell(&variants, next, "drop")),
                          .environment = shell_words(arena, table_cell(&variants, next, "env")),
                          .nvcc = table_cell(&variants, next, "nvcc"),
                          .inexact = *table_cell(&variants, next, "inexact"),

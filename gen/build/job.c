@@ -59,12 +59,13 @@ bool build_save(struct arena *arena, const char *path, const struct build *build
 {
     struct buffer out = {.arena = arena};
     table_write_row(&out, text_words(arena, "message fallback binary content identity log cubins linked ptx objects "
-                                            "libraries originals status"));
-    table_write_row(&out, STRINGS(arena, build->message, build->fallback, build->binary, build->content,
-                                  build->identity, build->log, shell_join(arena, build->cubins),
-                                  shell_join(arena, build->linked), shell_join(arena, build->ptx),
-                                  shell_join(arena, build->objects), shell_join(arena, build->libraries),
-                                  shell_join(arena, build->originals), STATUS_NAMES[build->status]));
+                                            "libraries originals unsupported status"));
+    table_write_row(&out,
+                    STRINGS(arena, build->message, build->fallback, build->binary, build->content, build->identity,
+                            build->log, shell_join(arena, build->cubins), shell_join(arena, build->linked),
+                            shell_join(arena, build->ptx), shell_join(arena, build->objects),
+                            shell_join(arena, build->libraries), shell_join(arena, build->originals),
+                            build->unsupported ? "yes" : "", STATUS_NAMES[build->status]));
     return file_write(path, buffer_bytes(&out), error);
 }
 
@@ -81,6 +82,7 @@ struct build build_load(struct arena *arena, const char *path)
         if (text_equal(table_cell(&table, 0, "status"), STATUS_NAMES[status]))
             return (struct build){
                 .status = (enum build_status)status,
+                .unsupported = *table_cell(&table, 0, "unsupported"),
                 .message = table_cell(&table, 0, "message"),
                 .fallback = table_cell(&table, 0, "fallback"),
                 .binary = table_cell(&table, 0, "binary"),

@@ -22,6 +22,8 @@ enum build_status {
 
 struct build {
     enum build_status status;
+    // With BUILD_IMPOSSIBLE: its toolkit lacks something that another one in the matrix has, which is nobody's fault.
+    bool unsupported;
     const char *message;  // why it failed
     const char *fallback; // why plain nvcc built it instead of shared stages, or ""
     const char *binary;

@@ -16,7 +16,7 @@ struct ruling trial_ruling(struct arena *arena, const struct trial *trial, size_
     struct ruling ruling = {trial_verdict(trial, variant), entrant->obstacle};
     if (entrant->program)
         ruling.detail = entrant->program->ruling.detail;
-    else if (entrant->build.status == BUILD_ERROR)
+    else if (entrant->build.status == BUILD_ERROR || entrant->build.unsupported)
         ruling.detail = entrant->build.message;
     else if (entrant->build.status == BUILD_IMPOSSIBLE)
         ruling.detail = text_format(arena, "not built: %s", entrant->build.message);
