@@ -1,4 +1,4 @@
-// report.html: one page that works offline.
+// report.html: one page that works offline. The scripts in page/ draw it from the record, which it holds as JSON.
 #pragma once
 #include "harness/report/record.h"
 

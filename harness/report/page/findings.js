@@ -1,0 +1,87 @@
+// The findings, the gravest first.
+
+const FINDING_GROUPS = [
+    ['failures', 'Failures', ''],
+    ['known', 'Expected failures', 'Each case declares these as known.'],
+    ['other', 'Slowdowns and risks', ''],
+    ['notes', 'Side notes', ''],
+];
+const FINDINGS_STEP = 30, OPEN_FINDINGS = 3;
+
+// An element's id -> a function that builds it if need be, and gives it.
+const targets = new Map();
+
+const findingMark = finding => finding.failure ? mark(finding.kind)
+    : h('span.mark', {class: finding.group === 'notes' ? 'v-note' : 'v-warning', 'aria-hidden': true}, finding.group === 'notes' ? 'i' : '!');
+
+const findingTitle = finding => [phraseOf(finding.kind), conditionWords(finding)];
+
+function pairSide(label, result) {
+    return h('button.side', {onclick: () => showResult(result)}, h('span.label', label), h('code', result.name),
+        h('span.outcome', verdictLabel(result.verdict), result.ms >= 0 && h('span.quiet', milliseconds(result.ms))));
+}
+
+function pairView(finding) {
+    const {good, bad} = finding;
+    if (!good || !bad) return (good ?? bad) && h('div.versus', pairSide(bad ? 'Seen in' : 'Variant', bad ?? good));
+    const flags = finding.row.cell('flags_between').split(/(?:^|, )(adds|drops) /).map(
+        (piece, i) => i % 2 ? `${i > 1 ? ', ' : ''}${piece} ` : piece && h('code', piece));
+    return h('div.versus', pairSide('Nearest good variant', good), h('div.between', h('span', flags)), pairSide('Bad variant', bad));
+}
+
+function causeView(cause) {
+    const [, blame, cure] = /^(.*?); the usual cure: (.*)$/s.exec(cause) ?? [cause, cause];
+    return cause && h('div.cause', facts([['Cause', capital(blame)], ['Usual cure', cure]]));
+}
+
+function findingBody(finding, first) {
+    const {row, test} = finding, stage = row.cell('stage');
+    return [
+        pairView(finding),
+        finding.story.length > 1 && h('ul.story', finding.story.slice(1).map(text => h('li', sentence(text)))),
+        causeView(row.cell('cause')),
+        facts([
+            ['First seen in', STAGES.get(stage) ?? stage],
+            ['Kernel', row.cell('kernel') && h('code', row.cell('kernel'))],
+            ['Place', finding.file && h('code', finding.file, finding.line > 0 && `:${finding.line}`)],
+            ['Matrix', h('a', {href: `#case-${test.index}`}, `every variant of ${test.name}`)],
+        ]),
+        blamedSource(finding),
+        evidenceFolds(finding, first),
+    ];
+}
+
+function findingCard(finding, place) {
+    const variants = finding.row.number('variants');
+    const summary = [
+        findingMark(finding),
+        h('span.heading', h('span.title', h('span.subject', finding.test.name), ' ', findingTitle(finding)),
+            h('span.lead', sentence(finding.story[0] ?? ''))),
+        variants > 0 && badge(`${count(variants)} of ${plural(finding.test.results.length, 'variant')}`),
+    ];
+    const card = fold('details.card.finding', summary, () => findingBody(finding, place === 0), place < OPEN_FINDINGS);
+    card.id = `finding-${finding.index}`;
+    return card;
+}
+
+function findingGroup([name, title, remark], findings, leads) {
+    const list = h('div');
+    const more = paged(list, findings, FINDINGS_STEP, (finding, i) => findingCard(finding, leads ? i : Infinity));
+    const heading = h('h3', title, ' ', badge(count(findings.length)), ' ', h('span.quiet', remark));
+    const group = fold('details.group', heading, () => [list, more], name !== 'notes' || findings.length <= OPEN_FINDINGS);
+    findings.forEach((finding, i) => targets.set(`finding-${finding.index}`, () => {
+        group.unfold();
+        return more.reach(i);
+    }));
+    return group;
+}
+
+function findingsSection() {
+    const groups = groupBy(report.findings, finding => finding.group);
+    const present = FINDING_GROUPS.filter(([name]) => groups.has(name));
+    const views = present.map((group, i) => findingGroup(group, groups.get(group[0]), i === 0 && group[0] !== 'notes'));
+    if (views.length) return views;
+    return h('p.card.body', report.results.some(result => result.failed) ? 'The failures were not explained; the cases below show them.'
+        : report.results.some(result => result.verdict === 'ok') ? 'No variant that ran failed, and nothing stood out in the code or the times.'
+        : 'Nothing ran, so this says nothing of how the programs behave.');
+}

@@ -1,0 +1,73 @@
+// Shows a text with line numbers, and says where the page does not hold all of it.
+
+const LISTING_STEP = 500, SOURCE_CONTEXT = 5;
+
+function cutNote(text, whose = 'This text') {
+    const where = text.hash ? ['All of it is in ', h('code', `outputs/${text.hash}`), ' in the report’s folder.']
+        : 'It is in outputs/ in the report’s folder.';
+    if (text.absence === 'lost') return h('p.cut', `${whose} is missing from the record.`);
+    if (text.absence === 'binary') return h('p.cut', `${whose} is binary, of ${sizeText(text.bytes)}. `, where);
+    if (text.absence) return h('p.cut', `${whose} (${sizeText(text.bytes)}) was left out to keep this page small. `, where);
+    return text.hash && h('p.cut', `${whose} (${sizeText(text.bytes)}) was cut to keep this page small. `, where);
+}
+
+// Puts {gap: size} wherever line numbers from 1 to `last` are missing among the sorted `numbers`.
+function withGaps(numbers, last) {
+    const items = [];
+    let previous = 0;
+    for (const number of [...numbers, last + 1]) {
+        if (number > previous + 1) items.push({gap: number - previous - 1});
+        if (number <= last) items.push({number});
+        previous = number;
+    }
+    return items;
+}
+
+const gapRow = (text, columns) => h('tr.gap', h('td', {colspan: columns}, `⋯ ${text}`));
+
+// A scrolling table of code. It starts at the item numbered `focus`, if there is one.
+function codeTable(label, kind, head, items, build, focus = -1) {
+    const body = h('tbody');
+    const more = paged(body, items, LISTING_STEP, build);
+    const box = scroller(label, h('table.code', {class: kind}, head, body), more);
+    const target = focus >= 0 && more.reach(focus);
+    if (target) requestAnimationFrame(() => {
+        const offset = target.getBoundingClientRect().top - box.getBoundingClientRect().top;
+        if (offset > box.clientHeight * 2 / 3) box.scrollTop += offset - box.clientHeight / 3;
+    });
+    return box;
+}
+
+function lineRow(text, number, blamed) {
+    return h('tr', {class: number === blamed && 'blamed'},
+        h('td.number', number === blamed && h('span', {role: 'img', 'aria-label': 'blamed line'}, '▶ '), number),
+        h('td', text.lines.get(number)));
+}
+
+function listing(label, text, blamed) {
+    if (text.absence) return cutNote(text);
+    if (!text.count) return h('p.quiet', 'Empty.');
+    const items = withGaps(text.lines.keys(), text.count);
+    const build = ({gap, number}) => gap ? gapRow(`${plural(gap, 'line')} cut`, 2) : lineRow(text, number, blamed);
+    return [codeTable(label, 'plain', null, items, build, blamed ? items.findIndex(item => item.number === blamed) : -1),
+        cutNote(text)];
+}
+
+const fileText = file => file.cell('text') ? textOf(file.cell('text')) : decodeText(null);
+
+// The lines around the blamed one, and the whole file on request.
+function blamedSource(finding) {
+    const file = finding.line > 0 && findSource(finding.test, finding.file);
+    if (!file) return null;
+    const text = fileText(file), name = baseName(finding.file), holder = h('div');
+    const near = [...text.lines.keys()].filter(number => Math.abs(number - finding.line) <= SOURCE_CONTEXT);
+    let whole = !near.length;
+    const toggle = h('button', {hidden: whole, onclick: () => { whole = !whole; draw(); }});
+    function draw() {
+        fill(toggle, whole ? 'Only these lines' : 'Whole file');
+        fill(holder, whole ? listing(name, text, finding.line)
+            : codeTable(name, 'plain', null, near, number => lineRow(text, number, finding.line)));
+    }
+    draw();
+    return h('figure.source', h('figcaption', h('code', {title: finding.file}, `${name}:${finding.line}`), toggle), holder);
+}

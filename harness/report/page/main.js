@@ -1,0 +1,53 @@
+// Puts the page together, and follows links within it.
+
+const report = readReport(JSON.parse(document.getElementById('data').textContent));
+
+const SECTIONS = [
+    ['findings', 'Findings', findingsSection],
+    ['limits', 'Not checked', limitsSection, 'What was not checked'],
+    ['cases', 'Cases', casesSection],
+    ['results', 'All results', tableSection],
+    ['environment', 'Environment', environmentSection, 'Environment and legend'],
+];
+
+function follow(hash) {
+    const id = hash.slice(1), result = report.results[/^result-(\d+)$/.exec(id)?.[1]];
+    if (result) return showResult(result);
+    const card = targets.get(id)?.();
+    card?.unfold();
+    card?.querySelector('summary').focus({preventScroll: true});
+    (card ?? document.getElementById(id))?.scrollIntoView();
+}
+
+// Paper cannot be clicked, so the findings and the cases that matter are opened for it, and closed again after.
+function openForPrint() {
+    const opened = [];
+    const open = selector => document.querySelectorAll(`${selector}:not([open])`).forEach(details => {
+        details.unfold();
+        opened.push(details);
+    });
+    open('.group');
+    for (const {group, index, test} of report.findings) {
+        if (group === 'notes' || !document.getElementById(`finding-${index}`)) continue;
+        open(`#finding-${index}`);
+        open(`#case-${test.index}`);
+    }
+    open('.printed');
+    addEventListener('afterprint', () => opened.forEach(details => { details.open = false; }), {once: true});
+}
+
+function navigation() {
+    const themes = [['', 'automatic'], ['light', 'light'], ['dark', 'dark']];
+    return h('nav', h('div', h('b', 'flagmatrix'), h('div.links', SECTIONS.map(([id, label]) => h('a', {href: `#${id}`}, label))),
+        chooser('Theme', themes, '', theme => { document.documentElement.dataset.theme = theme; })));
+}
+
+document.title = printable(`${headline()} · flagmatrix`);
+document.getElementById('fallback').replaceWith(navigation(),
+    h('main', pageHead(), SECTIONS.map(([id, label, build, title]) => h('section', {id}, h('h2', title ?? label), build()))), dialog);
+
+addEventListener('beforeprint', openForPrint);
+addEventListener('hashchange', () => follow(location.hash));
+// A link to where the address already points changes nothing, though its card may have been closed since.
+addEventListener('click', event => event.target.closest('a')?.hash === location.hash && follow(location.hash));
+if (location.hash) follow(location.hash);
