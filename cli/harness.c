@@ -1,11 +1,9 @@
 #include "cli/commands.h"
 #include "harness/drive/drive.h"
 #include "harness/drive/folder.h"
-#include "harness/report/progress.h"
 #include "harness/report/summary.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 bool harness_begin_round(struct call *call, const char *folder, bool afresh, struct error *error)
 {
@@ -16,13 +14,18 @@ bool harness_begin_round(struct call *call, const char *folder, bool afresh, str
 
 bool harness_report(struct call *call, const struct plan *plan, bool built, struct error *error)
 {
+    struct arena *arena = call->arena;
     struct report report;
-    if (!drive_plan(call->arena, plan, &call->gpu, built, &report, error))
+    struct record record;
+    if (!drive_plan(arena, plan, &call->gpu, built, &report, error) ||
+        !record_load(arena, plan->folder, &record, error))
         return false;
-    size_t rows = 0;
-    size_t columns = 0;
-    progress_screen_size(STDOUT_FILENO, &rows, &columns);
-    fputs(summary_text(call->arena, &report, rows, columns), stdout);
+    // A record of another date is an older one, to which this command had nothing to add.
+    if (!text_equal(record_value(&record, "date"), strings_value(report.environment, "date")))
+        strings_extend(arena, &record.night,
+                       STRINGS(arena, text_format(arena, "runs_made=%zu", report.fresh_runs),
+                               text_format(arena, "runs_reused=%zu", report.reused_runs), "earlier="));
+    fputs(summary_text(&record, screen_open(arena)), stdout);
     call->status = report_status(&report);
     return true;
 }

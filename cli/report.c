@@ -1,16 +1,34 @@
+#include "base/file.h"
+#include "base/path.h"
 #include "cli/commands.h"
+#include "harness/drive/folder.h"
 #include "harness/report/render.h"
+#include "harness/report/summary.h"
 
 #include <stdio.h>
+
+// No run starts in a report that has lost its plan, so only a folder with one needs the lock.
+static bool claim(struct arena *arena, const char *folder, struct error *error)
+{
+    bool planned = file_exists(path_join(arena, folder, "plan/lock")) ||
+                   file_exists(path_join(arena, folder, "plan/settings.csv"));
+    if (!planned || folder_claim(arena, folder, error))
+        return true;
+    // The cure that folder_claim names, -o, is one for `run`.
+    const char *cure = strrchr(error->text, ';');
+    return error_input(error, "%.*s; %s", cure ? (int)(cure - error->text) : ERROR_TEXT_BYTES, error->text,
+                       text_starts(error->text, "another") ? "wait for it" : "render a copy of the folder");
+}
 
 bool command_report(struct call *call, struct error *error)
 {
     strings inputs = call->options.request.inputs;
-    if (inputs.count != 1)
+    if (inputs.count != 1 || call->options.arguments.count)
         return error_input(error, "report takes one folder, as in: flagmatrix report reports/latest");
     struct record record;
-    if (!record_load(call->arena, inputs.at[0], &record, error) || !render_reports(&record, error))
+    if (!claim(call->arena, inputs.at[0], error) || !record_load(call->arena, inputs.at[0], &record, error) ||
+        !render_journal(record.folder, error) || !render_reports(&record, error))
         return false;
-    printf("%s/report.html\n", text_excerpt(call->arena, text_bytes(inputs.at[0]), ERROR_TEXT_BYTES));
+    fputs(summary_text(&record, screen_open(call->arena)), stdout);
     return true;
 }

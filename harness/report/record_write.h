@@ -1,4 +1,4 @@
-// Writes a night down as a record (see record.h). docs/reports.md describes the columns.
+// Writes a night down as a record (see record.h).
 #pragma once
 #include "harness/report/report.h"
 

@@ -1,43 +1,151 @@
 #include "harness/report/render.h"
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "harness/report/html.h"
+#include "harness/report/junit.h"
+#include "harness/report/markdown.h"
+#include "harness/report/visible.h"
+#include "harness/run/journal.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool render_table(const struct record *record, const char *name, struct error *error)
+{
+    struct arena arena = {0};
+    struct table table;
+    struct buffer out = {.arena = &arena};
+    bool ok = record_table(&arena, record, name, &table, error);
+    if (ok && table.columns.count) {
+        visible_write_row(&out, table.columns);
+        for (size_t row = 0; row < table.rows.count; row++)
+            visible_write_row(&out, table.rows.at[row].cells);
+        ok = file_update(path_join(&arena, record->folder, name), buffer_bytes(&out), error);
+    }
+    arena_free(&arena);
+    return ok;
+}
 
 static bool render_tables(struct arena *arena, const struct record *record, struct error *error)
 {
-    strings names = text_words(arena, "results.csv kernels.csv findings.csv followups.csv environment.csv");
-    for (size_t i = 0; i < names.count; i++) {
-        struct bytes text;
-        const char *path = text_format(arena, "%s/" RECORD_FOLDER "/%s", record->folder, names.at[i]);
-        if (file_exists(path) && (!file_read(arena, path, &text, error) ||
-                                  !file_update(path_join(arena, record->folder, names.at[i]), text, error)))
-            return false;
-    }
-    return true;
+    strings names = text_words(arena, RECORD_PUBLIC_TABLES);
+    bool ok = true;
+    // Where there is no record/, these files are the record.
+    for (size_t i = 0; ok && i < names.count && !text_equal(record->tables, record->folder); i++)
+        ok = render_table(record, names.at[i], error);
+    return ok;
 }
+
+// Removes what is not wanted, and every link, through which writing could leave the folder.
+static void prune(struct arena *arena, const char *path, const struct map *wanted)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || (S_ISREG(status.st_mode) && map_get(wanted, path)))
+        return;
+    if (!S_ISDIR(status.st_mode)) {
+        unlink(path);
+        return;
+    }
+    strings names = file_list(arena, path);
+    for (size_t i = 0; i < names.count; i++)
+        prune(arena, path_join(arena, path, names.at[i]), wanted);
+    rmdir(path);
+}
+
+struct exhibit {
+    const char *path;
+    const char *hash;
+    size_t size;
+};
 
 static bool render_evidence(struct arena *arena, const struct record *record, struct error *error)
 {
-    file_remove(path_join(arena, record->folder, "evidence"));
+    if (!file_exists(path_join(arena, record->tables, "files.csv")))
+        return true;
+    VEC(struct exhibit) exhibits = {0};
+    struct map wanted = {.arena = arena};
     for (const struct recorded_case *test = record->cases.at; test < record->cases.at + record->cases.count; test++) {
         for (size_t row = 0; row < test->files.count; row++) {
-            const char *name = rows_cell(test->files, row, "name");
-            struct bytes data;
-            if (text_starts(name, "evidence/") && path_stays_inside(name) &&
-                record_file(arena, record, test, name, &data) &&
-                !file_write(path_join(arena, record->folder, name), data, error))
-                return false;
+            const char *name = path_join(arena, "", rows_cell(test->files, row, "name"));
+            if (!text_starts(name, "evidence/") || !path_stays_inside(name))
+                continue;
+            struct exhibit exhibit = {path_join(arena, record->folder, name), rows_cell(test->files, row, "hash"),
+                                      (size_t)text_long(rows_cell(test->files, row, "bytes"))};
+            vec_push(arena, &exhibits, exhibit);
+            map_put(&wanted, exhibit.path, &wanted);
         }
     }
-    return true;
+    prune(arena, path_join(arena, record->folder, "evidence"), &wanted);
+    bool ok = true;
+    for (size_t i = 0; ok && i < exhibits.count; i++) {
+        struct arena scratch = {0};
+        struct bytes data = record_text(&scratch, record, exhibits.at[i].hash);
+        ok = data.size != exhibits.at[i].size || file_update(exhibits.at[i].path, data, error);
+        arena_free(&scratch);
+    }
+    return ok;
 }
 
 bool render_reports(const struct record *record, struct error *error)
 {
+    static const struct {
+        const char *name;
+        struct bytes (*render)(struct arena *, const struct record *);
+    } PAGES[] = {{"junit.xml", junit_page}, {"report.md", markdown_page}, {"report.html", html_page}};
     struct arena arena = {0};
-    bool ok = render_tables(&arena, record, error) && render_evidence(&arena, record, error) &&
-              file_write(path_join(&arena, record->folder, "report.html"), html_page(&arena, record), error);
+    bool ok = render_tables(&arena, record, error) && render_evidence(&arena, record, error);
+    for (size_t i = 0; ok && i < COUNT_OF(PAGES); i++) {
+        arena_free(&arena);
+        ok = file_update(path_join(&arena, record->folder, PAGES[i].name), PAGES[i].render(&arena, record), error);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+bool render_runs(const char *folder, run_list runs, struct error *error)
+{
+    struct arena arena = {0};
+    struct buffer out = {.arena = &arena};
+    visible_write_row(&out, run_columns(&arena));
+    for (size_t i = 0; i < runs.count; i++) {
+        struct arena scratch = {0};
+        visible_write_row(&out, run_cells(&scratch, runs.at[i]));
+        arena_free(&scratch);
+    }
+    bool ok = file_update(path_join(&arena, folder, "runs.csv"), buffer_bytes(&out), error);
+    arena_free(&arena);
+    return ok;
+}
+
+strings render_journal_files(struct arena *arena, const char *folder)
+{
+    strings names = file_list_deep(arena, path_join(arena, folder, "journal"));
+    strings files = {0};
+    for (size_t i = 0; i < names.count; i++)
+        if (text_ends(names.at[i], ".csv"))
+            vec_push(arena, &files, path_join(arena, "journal", names.at[i]));
+    return files;
+}
+
+bool render_journal(const char *folder, struct error *error)
+{
+    struct arena arena = {0};
+    strings files = render_journal_files(&arena, folder);
+    run_list runs = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < files.count; i++) {
+        struct arena scratch = {0};
+        struct bytes text;
+        ok = file_read(&scratch, path_join(&scratch, folder, files.at[i]), &text, error);
+        if (ok)
+            journal_parse(&arena, text.at, &runs);
+        arena_free(&scratch);
+    }
+    if (ok && (files.count || !file_exists(path_join(&arena, folder, "runs.csv"))) &&
+        file_is_folder(path_join(&arena, folder, "journal")))
+        ok = render_runs(folder, runs, error);
     arena_free(&arena);
     return ok;
 }

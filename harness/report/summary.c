@@ -1,296 +1,194 @@
 #include "harness/report/summary.h"
 
+#include "base/file.h"
 #include "base/path.h"
-#include "harness/code/demangle.h"
+#include "base/shell.h"
+#include "harness/report/digest.h"
+
+#define LATEST "reports/latest"
 
 // How much is said. Each level adds to the one before.
 enum depth { DEPTH_COUNTS, DEPTH_CONDITIONS, DEPTH_STORY, DEPTH_ALL_CASES, DEPTH_EVERYTHING };
 
-struct page {
-    struct arena *arena;
-    strings lines;
-    size_t columns;
-    enum depth depth;
-};
-
-static void add_line(struct page *page, int indent, const char *text)
+static bool repeats_a_place(struct rows findings, size_t row)
 {
-    const char *clean = text_excerpt(page->arena, text_bytes(text), page->columns - (size_t)indent - strlen("..."));
-    vec_push(page->arena, &page->lines, text_format(page->arena, "%*s%s", indent, "", clean));
-}
-
-// Breaks at spaces, with the later lines further in.
-static void add_wrapped(struct page *page, int indent, const char *text)
-{
-    enum { MOST_LINES = 3 };
-    for (int line = 1; *text; line++) {
-        size_t room = page->columns - (size_t)indent - strlen("...");
-        const char *space = line < MOST_LINES && strlen(text) > room ? memrchr(text, ' ', room) : NULL;
-        size_t size = space ? (size_t)(space - text) : strlen(text);
-        add_line(page, indent, text_slice(page->arena, text, size));
-        text += size + (space != NULL);
-        indent += line == 1 ? 2 : 0;
-    }
-}
-
-static const char *counts_text(struct arena *arena, const struct tally *tally)
-{
-    struct buffer out = {.arena = arena};
-    for (int i = -1; i < VERDICT_COUNT; i++) {
-        enum verdict verdict = i < 0 ? VERDICT_OK : (enum verdict)i;
-        if (tally->verdicts[verdict] && i != VERDICT_OK)
-            buffer_item(&out, ", ", text_format(arena, "%zu %s", tally->verdicts[verdict], verdict_name(verdict)));
-    }
-    return buffer_text(&out);
-}
-
-static const char *headline(struct arena *arena, const struct finding *finding)
-{
-    bool conditional = *finding->condition && !text_equal(finding->condition, "always");
-    return text_format(arena, "%s%s%s%s", finding->kind, finding->known ? " (known)" : "",
-                       conditional           ? " when "
-                       : *finding->condition ? ", "
-                                             : "",
-                       finding->condition);
-}
-
-static bool repeats_a_place(const struct outcome *outcome, const struct finding *finding)
-{
-    for (const struct finding *earlier = outcome->findings.at; earlier < finding; earlier++)
-        if (finding->line && earlier->line == finding->line && text_equal(earlier->file, finding->file))
+    for (size_t earlier = 0; earlier < row && rows_has(findings, row, "line"); earlier++)
+        if (text_equal(rows_cell(findings, earlier, "line"), rows_cell(findings, row, "line")) &&
+            text_equal(rows_cell(findings, earlier, "file"), rows_cell(findings, row, "file")))
             return true;
     return false;
 }
 
-static strings major_headlines(struct arena *arena, const struct outcome *outcome)
+static strings major_headlines(struct arena *arena, struct rows findings)
 {
     strings headlines = {0};
-    for (size_t i = 0; i < outcome->findings.count; i++)
-        if (!outcome->findings.at[i].minor)
-            vec_push(arena, &headlines, headline(arena, &outcome->findings.at[i]));
+    for (size_t row = 0; row < findings.count; row++)
+        if (!rows_has(findings, row, "minor"))
+            vec_push(arena, &headlines, digest_headline(arena, findings, row));
     return headlines;
 }
 
-static void add_finding(struct page *page, const struct outcome *outcome, const struct finding *finding)
+static void add_finding(struct screen *screen, enum depth depth, struct rows findings, size_t row)
 {
-    struct arena *arena = page->arena;
-    const struct trial *trial = &outcome->trial;
-    if (finding->minor) {
-        if (page->depth == DEPTH_EVERYTHING && finding->story.count && !repeats_a_place(outcome, finding))
-            add_wrapped(page, 2, text_format(arena, "%s: %s", headline(arena, finding), finding->story.at[0]));
+    struct arena *arena = screen->arena;
+    const char *headline = digest_headline(arena, findings, row);
+    strings story = digest_story(arena, findings, row);
+    if (rows_has(findings, row, "minor")) {
+        if (depth == DEPTH_EVERYTHING && story.count && !repeats_a_place(findings, row))
+            screen_wrap(screen, 2, text_format(arena, "%s: %s", headline, story.at[0]));
         return;
     }
-    const char *line = headline(arena, finding);
-    if (finding->good != NO_VARIANT && finding->bad != NO_VARIANT) {
-        const struct variant *good = &trial->test->variants.at[finding->good];
-        line = text_format(arena, "%s; nearest good variant: %s (%s)", line, good->name,
-                           finding_flags_between(arena, &trial->test->variants.at[finding->bad], good));
+    const char *nearest = digest_nearest(arena, findings, row);
+    size_t first = screen->lines.count;
+    (depth == DEPTH_EVERYTHING ? screen_wrap : screen_line)(
+        screen, 2, text_format(arena, "%s%s%s", headline, *nearest ? "; " : "", nearest));
+    screen_paint(screen, first, headline, COLOUR_BOLD);
+    if (depth == DEPTH_EVERYTHING) {
+        for (size_t i = 0; i < story.count; i++)
+            screen_wrap(screen, 4, story.at[i]);
+        screen_wrap(screen, 4, rows_cell(findings, row, "cause"));
+    } else if (depth >= DEPTH_STORY && story.count) {
+        screen_line(screen, 4, story.at[0]);
     }
-    if (page->depth == DEPTH_EVERYTHING)
-        add_wrapped(page, 2, line);
-    else
-        add_line(page, 2, line);
-    for (size_t i = 0; i < finding->story.count && page->depth == DEPTH_EVERYTHING; i++)
-        add_wrapped(page, 4, finding->story.at[i]);
-    if (page->depth == DEPTH_EVERYTHING && *finding->cause)
-        add_wrapped(page, 4, finding->cause);
-    if (page->depth >= DEPTH_STORY && page->depth < DEPTH_EVERYTHING && finding->story.count)
-        add_line(page, 4, finding->story.at[0]);
 }
 
-static void add_times(struct page *page, const struct trial *trial)
+static enum colour colour_of(const struct counts *counts)
 {
-    enum { MOST_NAMED = 4 };
-    struct arena *arena = page->arena;
-    size_t yardstick = report_yardstick(trial);
-    if (yardstick == NO_VARIANT)
-        return;
-    const struct entrant *base = &trial->entrants[yardstick];
-    struct buffer kernels = {.arena = arena};
-    for (size_t k = 0; k < base->code.kernels.count && base->code.kernels.count <= MOST_NAMED; k++) {
-        struct estimate time = trial_kernel_time(base->program, base->code.kernels.at[k].name);
-        if (time.count && time.median < base->program->time.median)
-            buffer_item(
-                &kernels, ", ",
-                text_format(arena, "%s %.4g", demangle_short(arena, base->code.kernels.at[k].name), time.median));
-    }
-    struct buffer out = {.arena = arena};
-    buffer_printf(&out, "GPU time of %s: %.4g ms%s%s%s", base->variant->name, base->program->time.median,
-                  kernels.size ? " (" : "", buffer_text(&kernels), kernels.size ? ")" : "");
-    for (int order = -1; order <= 1; order += 2) {
-        size_t count = 0;
-        for (size_t i = 0; i < trial->programs.count; i++) {
-            const struct program *program = trial->programs.at[i];
-            if (statistics_compare(program->time, base->program->time) == order && count++ < MOST_NAMED)
-                buffer_printf(&out, "%s%s %.3gx",
-                              count > 1   ? ", "
-                              : order < 0 ? "; faster: "
-                                          : "; slower: ",
-                              trial_entrant(trial, program)->variant->name,
-                              program->time.median / base->program->time.median);
-        }
-        if (count > MOST_NAMED)
-            buffer_printf(&out, " and %zu more", count - MOST_NAMED);
-    }
-    add_wrapped(page, 2, buffer_text(&out));
+    bool spotless = counts->verdicts[VERDICT_OK] &&
+                    counts->verdicts[VERDICT_OK] + counts->verdicts[VERDICT_NOT_RUN] - counts->owed == counts->variants;
+    return counts->unexpected ? COLOUR_RED : spotless ? COLOUR_GREEN : COLOUR_YELLOW;
 }
 
-// Reasons other than the lack of a GPU, which is said once for all cases.
-static strings reasons_not_run(struct arena *arena, const struct report *report, const struct trial *trial,
-                               bool excused_too)
+static void add_head(struct screen *screen, enum depth depth, const struct recorded_case *test, int width)
 {
-    enum { MOST_REASONS = 3 };
-    strings reasons = {0};
-    for (size_t i = 0; i < trial->test->variants.count && reasons.count < MOST_REASONS; i++) {
-        struct ruling ruling = trial_ruling(arena, trial, i);
-        if (ruling.verdict == VERDICT_NOT_RUN && (excused_too || !trial->entrants[i].excused) && !report->interrupted &&
-            !(report->no_gpu && text_equal(ruling.detail, report->no_gpu)))
-            strings_add_once(arena, &reasons, ruling.detail);
-    }
-    return reasons;
-}
-
-static void add_case(struct page *page, const struct report *report, const struct outcome *outcome, int width)
-{
-    struct arena *arena = page->arena;
-    const struct trial *trial = &outcome->trial;
-    struct tally tally = report_tally(trial);
+    struct arena *arena = screen->arena;
+    struct counts counts = digest_case(test);
     struct buffer head = {.arena = arena};
-    buffer_printf(&head, "%-*s   ", width, trial->test->name);
-    if (page->depth > DEPTH_COUNTS)
-        buffer_printf(&head, "%zu variant%s, %zu distinct program%s   ", tally.variants, text_plural(tally.variants),
-                      tally.programs, text_plural(tally.programs));
-    buffer_add(&head, counts_text(arena, &tally));
-    if (page->depth == DEPTH_COUNTS)
-        buffer_item(&head, ": ", strings_join(arena, major_headlines(arena, outcome), "; "));
-    add_line(page, 0, buffer_text(&head));
-    for (size_t i = 0; i < outcome->findings.count && page->depth > DEPTH_COUNTS; i++)
-        add_finding(page, outcome, &outcome->findings.at[i]);
-    strings reasons = reasons_not_run(arena, report, trial, page->depth == DEPTH_EVERYTHING);
-    for (size_t i = 0; i < reasons.count && (page->depth > DEPTH_COUNTS || trial->bad_input); i++)
-        add_wrapped(page, 2, text_format(arena, "not_run: %s", reasons.at[i]));
-    if (page->depth < DEPTH_EVERYTHING)
-        return;
-    add_times(page, trial);
-    for (size_t i = 0; i < trial->notes.count; i++)
-        add_wrapped(page, 2, text_format(arena, "note: %s", trial->notes.at[i]));
+    buffer_printf(&head, "%-*s   ", width, test->name);
+    if (depth > DEPTH_COUNTS)
+        buffer_printf(&head, "%zu variant%s, %zu distinct program%s   ", counts.variants, text_plural(counts.variants),
+                      counts.programs, text_plural(counts.programs));
+    buffer_add(&head, digest_counts(arena, &counts));
+    if (depth == DEPTH_COUNTS)
+        buffer_item(&head, ": ", strings_join(arena, major_headlines(arena, test->findings), "; "));
+    screen_line(screen, 0, buffer_text(&head));
+    screen_paint(screen, screen->lines.count - 1, digest_counts(arena, &counts), colour_of(&counts));
 }
 
-static void add_cases(struct page *page, const struct report *report)
+static void add_case(struct screen *screen, enum depth depth, const struct record *record,
+                     const struct recorded_case *test, int width)
+{
+    struct arena *arena = screen->arena;
+    add_head(screen, depth, test, width);
+    for (size_t row = 0; row < test->findings.count && depth > DEPTH_COUNTS; row++)
+        add_finding(screen, depth, test->findings, row);
+    strings reasons = digest_not_run(arena, record, test, depth == DEPTH_EVERYTHING);
+    for (size_t i = 0; i < reasons.count && (depth > DEPTH_COUNTS || rows_has(test->facts, 0, "bad_input")); i++)
+        screen_wrap(screen, 2, text_format(arena, "not_run: %s", reasons.at[i]));
+    if (depth < DEPTH_EVERYTHING)
+        return;
+    screen_wrap(screen, 2, digest_times(arena, test));
+    strings notes = shell_words(arena, rows_cell(test->facts, 0, "notes"));
+    for (size_t i = 0; i < notes.count; i++)
+        screen_wrap(screen, 2, text_format(arena, "note: %s", notes.at[i]));
+}
+
+// Whether one of two phrases, "no failure" and "nothing ran", says all about a case.
+static bool is_plain(struct arena *arena, const struct record *record, const struct recorded_case *test,
+                     const struct counts *counts)
+{
+    return counts->verdicts[VERDICT_OK] + counts->verdicts[VERDICT_NOT_RUN] == counts->variants &&
+           !major_headlines(arena, test->findings).count && !digest_not_run(arena, record, test, false).count &&
+           (!counts->owed || !counts->verdicts[VERDICT_OK]);
+}
+
+static void add_cases(struct screen *screen, enum depth depth, const struct record *record)
 {
     enum { MOST_NAME_WIDTH = 28 };
-    struct arena *arena = page->arena;
+    struct arena *arena = screen->arena;
     int width = 0;
-    for (size_t c = 0; c < report->outcomes.count; c++) {
-        int size = (int)strlen(report->outcomes.at[c]->trial.test->name);
+    for (size_t c = 0; c < record->cases.count; c++) {
+        int size = (int)strlen(record->cases.at[c].name);
         width = size > width && size <= MOST_NAME_WIDTH ? size : width;
     }
     strings quiet[2] = {{0}}; // all ok, and not run
     // Cases with an unexpected failure come first, since the end of a long list is cut off.
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t c = 0; c < report->outcomes.count; c++) {
-            const struct outcome *outcome = report->outcomes.at[c];
-            struct tally tally = report_tally(&outcome->trial);
-            if ((tally.unexpected || outcome->trial.bad_input) == pass)
+        for (size_t c = 0; c < record->cases.count; c++) {
+            const struct recorded_case *test = &record->cases.at[c];
+            struct counts counts = digest_case(test);
+            if ((counts.unexpected || rows_has(test->facts, 0, "bad_input")) == pass)
                 continue;
-            bool plain = !major_headlines(arena, outcome).count &&
-                         !reasons_not_run(arena, report, &outcome->trial, false).count &&
-                         (!tally.owed || !tally.verdicts[VERDICT_OK]);
-            size_t group = !tally.verdicts[VERDICT_OK];
-            if (plain && page->depth < DEPTH_ALL_CASES)
-                vec_push(arena, &quiet[group], outcome->trial.test->name);
+            size_t group = !counts.verdicts[VERDICT_OK];
+            if (depth < DEPTH_ALL_CASES && is_plain(arena, record, test, &counts))
+                vec_push(arena, &quiet[group], test->name);
             else
-                add_case(page, report, outcome, width);
+                add_case(screen, depth, record, test, width);
         }
     }
     for (size_t i = 0; i < COUNT_OF(quiet); i++)
         if (quiet[i].count)
-            add_wrapped(page, 0,
+            screen_wrap(screen, 0,
                         text_format(arena, "%s in %zu case%s: %s", i ? "nothing ran" : "no failure", quiet[i].count,
                                     text_plural(quiet[i].count), strings_join(arena, quiet[i], ", ")));
 }
 
-static void add_closing(struct page *page, const struct report *report)
+static void add_totals(struct screen *screen, const struct record *record)
 {
-    struct arena *arena = page->arena;
-    struct tally total = {0};
-    strings unchecked = {0};
-    size_t lacking_gpu = 0;
-    size_t jit = 0;
-    size_t plain = 0;
-    for (size_t c = 0; c < report->outcomes.count; c++) {
-        const struct trial *trial = &report->outcomes.at[c]->trial;
-        struct tally tally = report_tally(trial);
-        for (size_t v = 0; v < VERDICT_COUNT; v++)
-            total.verdicts[v] += tally.verdicts[v];
-        total.unexpected += tally.unexpected;
-        if (trial->agreement_only)
-            vec_push(arena, &unchecked, trial->test->name);
-        for (size_t i = 0; i < tally.variants; i++) {
-            const struct program *program = trial->entrants[i].program;
-            lacking_gpu += program && report->no_gpu && program->ruling.verdict == VERDICT_NOT_RUN &&
-                           text_equal(program->ruling.detail, report->no_gpu);
-            jit += trial->entrants[i].jit && program && program->counted;
-            plain += *trial->entrants[i].build.fallback != '\0';
-        }
-    }
-    if (unchecked.count)
-        add_wrapped(
-            page, 0,
-            text_format(arena,
-                        "In %s, agreement is the only check of the results, so all could be wrong (see --expect, or "
-                        "--expected for a kernel).",
-                        unchecked.count == 1 ? unchecked.at[0] : text_format(arena, "%zu cases", unchecked.count)));
-    if (jit)
-        add_line(page, 0,
-                 text_format(arena, "%zu variant%s ran through the driver's JIT, not as built by ptxas.", jit,
-                             text_plural(jit)));
-    if (plain)
-        add_line(page, 0,
-                 text_format(arena, "%zu variant%s fell back to plain nvcc; the note column of results.csv says why.",
-                             plain, text_plural(plain)));
-    for (size_t i = 0; i < report->notices.count && i < 3; i++)
-        add_wrapped(page, 0, text_format(arena, "Note: %s.", report->notices.at[i]));
-    bool nothing_ran = !report->fresh_runs && !report->reused_runs;
-    if (report->interrupted)
-        add_line(page, 0, "Interrupted: this report is partial. The same command resumes it.");
-    else if (lacking_gpu)
-        add_wrapped(page, 0,
-                    text_format(arena, "%s: %s.",
-                                nothing_ran ? "Nothing ran"
-                                            : text_format(arena, "%zu variant%s did not run", lacking_gpu,
-                                                          text_plural(lacking_gpu)),
-                                report->no_gpu));
-    else if (nothing_ran)
-        add_line(page, 0, "Nothing ran.");
-    add_wrapped(page, 0,
-                text_format(arena, "%s; %zu unexpected failure%s. %zu run%s made, %zu reused.",
-                            counts_text(arena, &total), total.unexpected, text_plural(total.unexpected),
-                            report->fresh_runs, text_plural(report->fresh_runs), report->reused_runs));
-    const char *folder = report->plan->folder;
-    const char *nearby = text_after(folder, text_format(arena, "%s/", path_absolute(arena, ".")));
-    vec_push(arena, &page->lines,
-             text_format(arena, "%s/results.csv", text_excerpt(arena, text_bytes(nearby ? nearby : folder), 4096)));
+    struct arena *arena = screen->arena;
+    struct counts total = digest_all(record);
+    const char *failures =
+        text_format(arena, "%zu unexpected failure%s", total.unexpected, text_plural(total.unexpected));
+    struct buffer out = {.arena = arena};
+    buffer_printf(&out, "%s; %s.", digest_counts(arena, &total), failures);
+    const char *made = record_value(record, "runs_made");
+    if (*made)
+        buffer_printf(&out, " %s run%s made, %s reused.", made, text_plural((size_t)text_long(made)),
+                      record_value(record, "runs_reused"));
+    size_t first = screen->lines.count;
+    screen_wrap(screen, 0, buffer_text(&out));
+    screen_paint(screen, first, failures, total.unexpected ? COLOUR_RED : COLOUR_NONE);
 }
 
-const char *summary_text(struct arena *arena, const struct report *report, size_t rows, size_t columns)
+static void add_next_steps(struct screen *screen, const struct record *record)
 {
-    struct page closing = {.arena = arena, .columns = columns};
-    add_closing(&closing, report);
-    size_t room = rows > closing.lines.count + 2 ? rows - closing.lines.count : 2;
-    struct page page = {0};
+    struct arena *arena = screen->arena;
+    const char *folder = text_equal(path_real(arena, LATEST), record->folder) ? LATEST : record->folder;
+    const char *earlier = record_value(record, "earlier");
+    if (path_stays_inside(earlier) && file_is_folder(path_join(arena, folder, earlier)))
+        screen_whole(screen,
+                     text_format(arena, "The earlier report is kept: flagmatrix compare %s %s",
+                                 screen_path(arena, path_join(arena, folder, earlier)), screen_path(arena, folder)));
+    bool to_file = false;
+    for (size_t c = 0; c < record->cases.count; c++)
+        to_file |= record->cases.at[c].facts.count && major_headlines(arena, record->cases.at[c].findings).count;
+    screen_whole(screen, text_format(arena, "%s%s%s", screen_path(arena, path_join(arena, folder, "report.html")),
+                                     to_file ? "     to file it: flagmatrix ticket " : "",
+                                     to_file ? screen_path(arena, folder) : ""));
+}
+
+const char *summary_text(const struct record *record, struct screen screen)
+{
+    struct arena *arena = screen.arena;
+    struct screen closing = screen;
+    strings caveats = digest_caveats(arena, record);
+    for (size_t i = 0; i < caveats.count; i++)
+        screen_wrap(&closing, 0, caveats.at[i]);
+    add_totals(&closing, record);
+    add_next_steps(&closing, record);
+    size_t room = screen.rows > closing.lines.count + 2 ? screen.rows - closing.lines.count : 2;
     for (int depth = DEPTH_EVERYTHING; depth >= DEPTH_COUNTS; depth--) {
-        page = (struct page){.arena = arena, .columns = columns, .depth = (enum depth)depth};
-        add_cases(&page, report);
+        screen.lines = (strings){0};
+        add_cases(&screen, (enum depth)depth, record);
         // With one case there is nothing else to make room for.
-        if (page.lines.count <= room || report->outcomes.count == 1)
+        if (screen.lines.count <= room || record->cases.count == 1)
             break;
     }
-    if (page.lines.count > room) {
-        size_t cut = page.lines.count - room + 1;
-        page.lines.count = room - 1;
-        add_line(&page, 0, text_format(arena, "... and %zu more lines; findings.csv has everything", cut));
+    if (screen.lines.count > room) {
+        size_t cut = screen.lines.count - room + 1;
+        screen.lines.count = room - 1;
+        screen_line(&screen, 0, text_format(arena, "... and %zu more lines; report.html has everything", cut));
     }
-    strings_extend(arena, &page.lines, closing.lines);
-    return text_format(arena, "%s\n", strings_join(arena, page.lines, "\n"));
+    strings_extend(arena, &screen.lines, closing.lines);
+    return screen_text(&screen);
 }

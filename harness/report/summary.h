@@ -1,6 +1,7 @@
 // The closing summary for the terminal.
 #pragma once
-#include "harness/report/report.h"
+#include "harness/report/record.h"
+#include "harness/report/screen.h"
 
-// Says as much as fits `rows` lines of `columns` characters; the CSV files have the rest.
-const char *summary_text(struct arena *arena, const struct report *report, size_t rows, size_t columns);
+// Says as much as fits a screen like the empty one given; the reports have the rest.
+const char *summary_text(const struct record *record, struct screen screen);

@@ -1,0 +1,165 @@
+#include "harness/report/earlier.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "harness/report/render.h"
+#include "harness/run/journal.h"
+#include "harness/run/outputs.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#define EARLIER "earlier"
+#define UNDER_WAY EARLIER "/.partial"
+
+struct copy {
+    struct arena *arena;
+    const struct record *record;
+    const char *folder;
+    struct error *error;
+    bool ok;
+};
+
+// A hard link is as good as a copy, since the tool replaces its files and never writes into one of an earlier command.
+static void share_as(struct copy *copy, const char *from, const char *name)
+{
+    const char *to = path_join(copy->arena, copy->folder, name);
+    if (copy->ok && file_is_regular(from) && !file_exists(to))
+        copy->ok = file_make_folder(path_folder(copy->arena, to), copy->error) &&
+                   (link(from, to) == 0 || file_copy(from, to, copy->error));
+}
+
+static void share(struct copy *copy, const char *name)
+{
+    share_as(copy, path_join(copy->arena, copy->record->folder, name), name);
+}
+
+static void share_folder(struct copy *copy, const char *name)
+{
+    strings names = file_list_deep(copy->arena, path_join(copy->arena, copy->record->folder, name));
+    for (size_t i = 0; i < names.count; i++)
+        share(copy, path_join(copy->arena, name, names.at[i]));
+}
+
+static void share_output(struct copy *copy, const char *hash)
+{
+    if (record_is_hash(hash))
+        share(copy, path_join(copy->arena, "outputs", hash));
+}
+
+static void share_outputs(struct copy *copy, const char *out, const char *err, strings files)
+{
+    share_output(copy, out);
+    share_output(copy, err);
+    for (size_t i = 0; i < files.count; i++)
+        share_output(copy, outputs_hash_of(files.at[i]));
+}
+
+static void share_record(struct copy *copy)
+{
+    struct arena *arena = copy->arena;
+    const struct record *record = copy->record;
+    strings names = text_words(arena, RECORD_TABLES);
+    for (size_t i = 0; i < names.count; i++)
+        share_as(copy, path_join(arena, record->tables, names.at[i]), path_join(arena, RECORD_FOLDER, names.at[i]));
+    for (const struct recorded_case *test = record->cases.at; test < record->cases.at + record->cases.count; test++) {
+        for (size_t row = 0; row < test->results.count; row++)
+            share_outputs(copy, rows_cell(test->results, row, "stdout"), rows_cell(test->results, row, "stderr"),
+                          shell_words(arena, rows_cell(test->results, row, "files")));
+        for (size_t row = 0; row < test->files.count; row++)
+            share_output(copy, rows_cell(test->files, row, "hash"));
+    }
+}
+
+// The journals of the report's own round, without those that were begun after it. Each holds runs of one round only.
+static void share_journal(struct copy *copy)
+{
+    const struct record *record = copy->record;
+    strings files = render_journal_files(copy->arena, record->folder);
+    const char *round = record_value(record, "round");
+    size_t count = *round ? (size_t)text_long(record_value(record, "journal_files")) : files.count;
+    copy->ok = copy->ok && file_make_folder(path_join(copy->arena, copy->folder, "journal"), copy->error);
+    bool reached_earlier_round = false;
+    for (size_t i = count < files.count ? count : files.count; i-- > 0 && !reached_earlier_round;) {
+        struct arena scratch = {0};
+        const char *text = file_text(&scratch, path_join(&scratch, record->folder, files.at[i]));
+        run_list runs = {0};
+        journal_parse(&scratch, text ? text : "", &runs);
+        reached_earlier_round = *round && runs.count && runs.at[0]->round < text_double(round);
+        for (size_t r = 0; r < runs.count && !reached_earlier_round; r++) {
+            share_outputs(copy, runs.at[r]->out, runs.at[r]->err, runs.at[r]->files);
+            share_output(copy, runs.at[r]->log);
+        }
+        if (!reached_earlier_round)
+            share(copy, files.at[i]);
+        arena_free(&scratch);
+    }
+}
+
+static bool fill(struct arena *arena, const struct record *record, const char *folder, struct error *error)
+{
+    struct copy copy = {arena, record, folder, error, file_make_folder(folder, error)};
+    share_record(&copy);
+    share_journal(&copy);
+    share_folder(&copy, "evidence");
+    if (!record->cases.count) {
+        // Nothing can be rendered from a damaged record, so its reports are all that is left of it.
+        strings names = text_words(arena, RECORD_PUBLIC_TABLES " runs.csv report.html report.md junit.xml");
+        for (size_t i = 0; i < names.count; i++)
+            share(&copy, names.at[i]);
+        share_folder(&copy, "outputs");
+        return copy.ok;
+    }
+    // Rendered afresh, since a kill may have left the reports behind their record.
+    struct record kept;
+    return copy.ok && record_load(arena, folder, &kept, error) && render_reports(&kept, error) &&
+           render_journal(folder, error);
+}
+
+// In local time, like the folders under reports/.
+static const char *stamp_of(struct arena *arena, const struct record *record)
+{
+    time_t date = (time_t)clock_from_text(record_value(record, "date"));
+    struct tm parts;
+    char text[32];
+    if (date <= 0 || !localtime_r(&date, &parts) || !strftime(text, sizeof text, "%Y-%m-%d_%H%M%S", &parts))
+        return clock_stamp(arena);
+    return text_copy(arena, text);
+}
+
+// As after a kill between keeping a report and replacing it. The date in environment.csv tells reports apart.
+static bool is_kept_in(struct arena *arena, const struct record *record, const char *folder)
+{
+    const char *own = file_text(arena, path_join(arena, record->tables, "environment.csv"));
+    const char *kept = file_text(arena, path_join(arena, folder, RECORD_FOLDER "/environment.csv"));
+    return own && kept && text_equal(own, kept);
+}
+
+bool earlier_keep(struct arena *arena, const struct record *record, const char **kept, struct error *error)
+{
+    const char *stem = text_format(arena, EARLIER "/%s", stamp_of(arena, record));
+    *kept = stem;
+    const char *folder = path_join(arena, record->folder, stem);
+    for (int n = 2; file_exists(folder) && !is_kept_in(arena, record, folder); n++) {
+        *kept = text_format(arena, "%s-%d", stem, n);
+        folder = path_join(arena, record->folder, *kept);
+    }
+    const char *under_way = path_join(arena, record->folder, UNDER_WAY);
+    const char *draft = path_join(arena, under_way, path_name(folder));
+    struct arena scratch = {0};
+    file_remove(under_way);
+    bool ok = file_exists(folder) || (fill(&scratch, record, draft, error) &&
+                                      (rename(draft, folder) == 0 || error_errno(error, "cannot write %s", folder)));
+    arena_free(&scratch);
+    file_remove(under_way);
+    // Its tickets go with it, or those of the new report would replace them.
+    const char *tickets = path_join(arena, record->folder, "tickets");
+    if (ok && file_is_folder(tickets) && rename(tickets, path_join(arena, folder, "tickets")) != 0 &&
+        errno != ENOTEMPTY && errno != EEXIST)
+        ok = error_errno(error, "cannot move %s", tickets);
+    return ok || error_at(error, "the earlier report could not be kept, so it stays, and the journal has the new runs");
+}

@@ -1,0 +1,114 @@
+#include "harness/report/markup.h"
+
+#include "harness/report/visible.h"
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define DIGITS "0123456789"
+
+// From this length on, hexadecimal digits are taken for a commit.
+enum { COMMIT_DIGITS = 7 };
+// A quoted source line follows this in a finding's sentence.
+static const char SOURCE_GAP[] = "    ";
+
+// More backticks than the text has in a row.
+static const char *ticks_round(struct arena *arena, const char *text, size_t least)
+{
+    for (const char *at = strchr(text, '`'); at; at = strchr(at, '`')) {
+        size_t size = strspn(at, "`");
+        least = size >= least ? size + 1 : least;
+        at += size;
+    }
+    return memset(arena_alloc(arena, least + 1), '`', least);
+}
+
+static const char *span(struct arena *arena, const char *text)
+{
+    const char *ticks = ticks_round(arena, text, 1);
+    const char *gap = ticks[1] ? " " : "";
+    return *text ? text_format(arena, "%s%s%s%s%s", ticks, gap, text, gap, ticks) : "";
+}
+
+const char *markup_code(struct arena *arena, const char *text, size_t most)
+{
+    return span(arena, visible_line(arena, text, most));
+}
+
+// Letters, as in "likely" or "variant's", or a number, as in "0.25" or "30%".
+static bool is_plain(const char *word)
+{
+    size_t size = strlen(word);
+    size_t hexadecimal = strspn(word, DIGITS "abcdefABCDEF");
+    bool letters = strspn(word, LETTERS) && strspn(word, LETTERS "'-") == size && hexadecimal < COMMIT_DIGITS;
+    size_t digits = strspn(word, DIGITS ".");
+    bool number = strspn(word, DIGITS) && digits <= COMMIT_DIGITS && hexadecimal < COMMIT_DIGITS &&
+                  (!word[digits] || text_equal(word + digits, "%") || text_equal(word + digits, "x"));
+    return letters || number;
+}
+
+static size_t count_of(const char *text, size_t size, char c)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += text[i] == c;
+    return count;
+}
+
+struct word {
+    const char *before; // the sentence's own punctuation
+    const char *core;
+    const char *after;
+};
+
+static struct word split_word(struct arena *arena, const char *text)
+{
+    size_t end = strlen(text);
+    end -= end > 1 && strchr(",.;:", text[end - 1]);
+    size_t opened = count_of(text, end, '(');
+    size_t closed = count_of(text, end, ')');
+    bool wrapped = end > 2 && *text == '(' && text[end - 1] == ')' && is_plain(text_slice(arena, text + 1, end - 2));
+    size_t start = wrapped || (end > 1 && *text == '(' && opened > closed);
+    end -= wrapped || (end > 1 && text[end - 1] == ')' && closed > opened);
+    return (struct word){text_slice(arena, text, start), text_slice(arena, text + start, end - start), text + end};
+}
+
+const char *markup_prose(struct arena *arena, const char *text, size_t most)
+{
+    char *line = text_copy(arena, visible_line(arena, text, most));
+    char *source = strstr(line, SOURCE_GAP);
+    if (source)
+        *source = '\0';
+    struct buffer out = {.arena = arena};
+    strings words = text_words(arena, line);
+    for (size_t i = 0; i < words.count; i++) {
+        struct word word = split_word(arena, words.at[i]);
+        // Neighbours share one span.
+        bool plain = is_plain(word.core);
+        while (!plain && !*word.after && i + 1 < words.count) {
+            struct word next = split_word(arena, words.at[i + 1]);
+            if (*next.before || is_plain(next.core))
+                break;
+            word = (struct word){word.before, text_format(arena, "%s %s", word.core, next.core), next.after};
+            i++;
+        }
+        buffer_item(&out, " ",
+                    text_format(arena, "%s%s%s", word.before, plain ? word.core : span(arena, word.core), word.after));
+    }
+    if (source)
+        buffer_item(&out, ": ", span(arena, text_trim(arena, source + 1)));
+    return buffer_text(&out);
+}
+
+const char *markup_table_row(struct arena *arena, strings cells)
+{
+    struct buffer out = {.arena = arena};
+    for (size_t i = 0; i < cells.count; i++)
+        buffer_printf(&out, "| %s ", strings_join(arena, text_split(arena, cells.at[i], "|"), "\\|"));
+    buffer_add(&out, "|\n");
+    return buffer_text(&out);
+}
+
+const char *markup_fence(struct arena *arena, const char *language, const char *text)
+{
+    const char *ticks = ticks_round(arena, text, 3);
+    return text_format(arena, "%s%s\n%s\n%s\n", ticks, language, text, ticks);
+}
