@@ -1,6 +1,5 @@
 #include "harness/report/screen.h"
 
-#include "base/path.h"
 #include "base/shell.h"
 #include "harness/report/progress.h"
 #include "harness/report/visible.h"
@@ -66,7 +65,5 @@ const char *screen_text(const struct screen *screen)
 
 const char *screen_path(struct arena *arena, const char *path)
 {
-    const char *nearby = text_after(path, text_format(arena, "%s/", path_absolute(arena, ".")));
-    path = nearby ? nearby : path;
     return visible_command(arena, shell_quote(arena, *path == '-' ? text_format(arena, "./%s", path) : path));
 }

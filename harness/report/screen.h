@@ -23,5 +23,5 @@ void screen_whole(struct screen *screen, const char *text);
 // Colours the first `part` of a line, if it has one.
 void screen_paint(struct screen *screen, size_t line, const char *part, enum colour colour);
 const char *screen_text(const struct screen *screen);
-// A path as a word to type in the present folder.
+// A path as a word to type.
 const char *screen_path(struct arena *arena, const char *path);

@@ -150,10 +150,17 @@ static void add_totals(struct screen *screen, const struct record *record)
     screen_paint(screen, first, failures, total.unexpected ? COLOUR_RED : COLOUR_NONE);
 }
 
+// Never ".", since Ninja runs the harness in the report's folder, where the user is not.
+static const char *short_name(struct arena *arena, const char *folder)
+{
+    const char *below = text_after(folder, text_format(arena, "%s/", path_absolute(arena, ".")));
+    return text_equal(path_real(arena, LATEST), folder) ? LATEST : below ? below : folder;
+}
+
 static void add_next_steps(struct screen *screen, const struct record *record)
 {
     struct arena *arena = screen->arena;
-    const char *folder = text_equal(path_real(arena, LATEST), record->folder) ? LATEST : record->folder;
+    const char *folder = short_name(arena, record->folder);
     const char *earlier = record_value(record, "earlier");
     if (path_stays_inside(earlier) && file_is_folder(path_join(arena, folder, earlier)))
         screen_whole(screen,
