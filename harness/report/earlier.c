@@ -4,12 +4,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "harness/report/changes/changes.h"
 #include "harness/report/render.h"
 #include "harness/run/journal.h"
 #include "harness/run/outputs.h"
 
-#include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -139,6 +140,18 @@ static bool is_kept_in(struct arena *arena, const struct record *record, const c
     return own && kept && text_equal(own, kept);
 }
 
+// For what other commands made of the report, and would replace with what they make of the new one.
+static bool take_along(struct arena *arena, const struct record *record, const char *name, const char *folder,
+                       struct error *error)
+{
+    const char *from = path_join(arena, record->folder, name);
+    const char *to = path_join(arena, folder, name);
+    // A link would lead elsewhere from its new place.
+    struct stat status;
+    return lstat(from, &status) != 0 || S_ISLNK(status.st_mode) || file_exists(to) || rename(from, to) == 0 ||
+           error_errno(error, "cannot move %s", from);
+}
+
 bool earlier_keep(struct arena *arena, const struct record *record, const char **kept, struct error *error)
 {
     const char *stem = text_format(arena, EARLIER "/%s", stamp_of(arena, record));
@@ -156,10 +169,9 @@ bool earlier_keep(struct arena *arena, const struct record *record, const char *
                                       (rename(draft, folder) == 0 || error_errno(error, "cannot write %s", folder)));
     arena_free(&scratch);
     file_remove(under_way);
-    // Its tickets go with it, or those of the new report would replace them.
-    const char *tickets = path_join(arena, record->folder, "tickets");
-    if (ok && file_is_folder(tickets) && rename(tickets, path_join(arena, folder, "tickets")) != 0 &&
-        errno != ENOTEMPTY && errno != EEXIST)
-        ok = error_errno(error, "cannot move %s", tickets);
+    const char *comparison = path_join(arena, record->folder, CHANGES_FILE);
+    const char *text = file_is_regular(comparison) ? file_text(arena, comparison) : NULL;
+    ok = ok && take_along(arena, record, "tickets", folder, error) &&
+         (!text || !changes_is_csv(text) || take_along(arena, record, CHANGES_FILE, folder, error));
     return ok || error_at(error, "the earlier report could not be kept, so it stays, and the journal has the new runs");
 }
