@@ -115,10 +115,13 @@ static bool fill(struct arena *arena, const struct record *record, const char *f
         share_folder(&copy, "outputs");
         return copy.ok;
     }
-    // Rendered afresh, since a kill may have left the reports behind their record.
+    // Rendered afresh, since a kill may have left the reports behind their record. What fails to render can be made up
+    // for at any time, and must not keep the new night from being written.
     struct record kept;
-    return copy.ok && record_load(arena, folder, &kept, error) && render_reports(&kept, error) &&
-           render_journal(folder, error);
+    struct error ignored;
+    if (copy.ok && record_load(arena, folder, &kept, &ignored) && render_journal(folder, &ignored))
+        render_reports(&kept, &ignored);
+    return copy.ok;
 }
 
 // In local time, like the folders under reports/.

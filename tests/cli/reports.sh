@@ -1,0 +1,123 @@
+# shellcheck shell=bash
+# flagmatrix report, the reports of earlier nights, and text that must stay text.
+readonly RENDERED=(results.csv kernels.csv findings.csv followups.csv environment.csv runs.csv report.html report.md junit.xml)
+
+kept() { find "$REPORT/earlier" -mindepth 1 -maxdepth 1 2>/dev/null | sort || true; }
+
+# A file that is written again gets a new inode.
+inodes() { (cd "$1" && stat -c '%i %y %n' "${RENDERED[@]}" record/*); }
+
+test_report_is_rendered_again_after_a_move_with_nothing_installed() {
+    cp "$PROGRAMS/misbehave.c" .
+    modes good status
+    run 1 misbehave.c
+    said '^report/report.html +to file it: flagmatrix ticket report$'
+    sed -n '/^misbehave /,$p' said.txt >summary.txt
+    mkdir elsewhere first
+    mv "$REPORT" elsewhere
+    mv "${RENDERED[@]/#/elsewhere/$REPORT/}" first
+    rm -r misbehave.c "$STORE" elsewhere/"$REPORT"/{plan,build}
+    cd elsewhere || return
+    exits 0 env -i "$FLAGMATRIX" report "$REPORT"
+    diff ../summary.txt said.txt
+    local name before
+    for name in "${RENDERED[@]}"; do cmp "../first/$name" "$REPORT/$name"; done
+    before=$(inodes "$REPORT")
+    exits 0 "$FLAGMATRIX" report "$REPORT"
+    equal "$(inodes "$REPORT")" "$before" 'the files'
+}
+
+test_each_finished_night_is_kept_and_an_idle_one_changes_nothing() {
+    modes good status
+    run 1 "$PROGRAMS/misbehave.c" --no-explain
+    cp -r "$REPORT" first
+    local before name
+    before=$(inodes "$REPORT")
+    exits 0 ninja -C "$REPORT" matrix
+    said ' 0 runs made'
+    said "^$PWD/$REPORT/report.html"
+    equal "$(inodes "$REPORT")" "$before" 'the files'
+    equal "$(kept)" ''
+
+    mkdir "$REPORT/tickets"
+    run 1 "$PROGRAMS/misbehave.c" --no-explain
+    said "flagmatrix compare $(kept) report$"
+    for name in "${RENDERED[@]}"; do cmp "first/$name" "$(kept)/$name"; done
+    diff -r first/outputs "$(kept)/outputs"
+    [[ -d $(kept)/tickets && -z $(find "$(kept)/outputs" -type f -links 1) ]] || fail 'tickets or links are missing'
+    exits 0 "$FLAGMATRIX" report "$(kept)"
+    exits 0 "$FLAGMATRIX" compare "$(kept)" "$REPORT"
+
+    exits 0 ninja -C "$REPORT" rerun
+    equal "$(kept | wc -l)" 2 'the kept reports'
+    equal "$(REPORT=$(kept | tail -n 1) cells runs.csv round | sort -u)" 2 'the rounds of the second'
+    modes good
+    exits 0 ninja -C "$REPORT" matrix
+    said ' 0 runs made'
+    equal "$(kept | wc -l)" 3 'the kept reports'
+}
+
+test_report_waits_for_a_run_and_a_resumed_night_keeps_nothing() {
+    export RECORD=$PWD/record GATE=$PWD/gate
+    modes good gated
+    in_background "$PROGRAMS/misbehave.c"
+    eventually recorded gated 1
+    exits 2 "$FLAGMATRIX" report "$REPORT"
+    said 'another flagmatrix .*; wait for it$'
+    kill -INT "$STARTED"
+    ends_with 130
+    exits 0 "$FLAGMATRIX" report "$REPORT"
+    said '^Interrupted'
+    touch "$GATE"
+    run 0 "$PROGRAMS/misbehave.c"
+    said '^report/report.html$'
+    equal "$(kept)" ''
+}
+
+test_output_and_paths_stay_text() {
+    local source=$'odd \e[1m\xff.c' name
+    cat >"$source" <<'C'
+#include <stdio.h>
+int main(void)
+{
+    fwrite("\0\n````\n@someone #1\n", 1, 19, stdout);
+    puts("=1+1 FAIL </script> ]]> \"'`|\033[2J\a\377\302\233\357\277\276 @someone #1");
+    return 1;
+}
+C
+    matrix only
+    run 1 "$source" --name odd --no-explain
+    verdict only wrong '</script>'
+    for name in said.txt "$REPORT"/{*.csv,record/*.csv,report.md,junit.xml}; do
+        iconv -f UTF-8 -t UTF-16 "$name" >/dev/null
+        ! LC_ALL=C grep -aqP '[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]' "$name" || fail "$name has a control character"
+    done
+    grep -q '^@someone #1$' "$REPORT/report.md"
+    # shellcheck disable=SC2016 # the backticks are Markdown's
+    ! sed -e '/^`````/,/^`````/d' -e 's/`` .* ``//; s/`[^`]*`//g' "$REPORT/report.md" | grep '@\|#1\|script' || fail 'that is outside code'
+    command -v xmllint >/dev/null || skip 'no xmllint'
+    matches "$(xmllint --xpath 'string(//system-out)' "$REPORT/junit.xml")" '</script> ]]> .*\\x1b\[2J'
+}
+
+test_colour_is_for_terminals_that_want_it() {
+    command -v script >/dev/null || skip 'no script'
+    mkdir "$REPORT"
+    printf '%s\n' key,value format_version,1 >"$REPORT/environment.csv"
+    printf '%s\n' case,variant,verdict a,baseline,hang >"$REPORT/results.csv"
+    # shellcheck disable=SC2016 # for the inner shell
+    on_terminal() { env TERM=xterm SHELL=/bin/sh "$@" script -qec '"$FLAGMATRIX" report report' /dev/null; }
+    matches "$(on_terminal NO_COLOR=)" $'\e\\[31m1 hang\e\\[m'
+    [[ $(on_terminal NO_COLOR=1) != *$'\e'* && $(TERM=xterm "$FLAGMATRIX" report "$REPORT") != *$'\e'* ]] || fail 'it has colour'
+}
+
+test_report_refuses_what_is_no_report() {
+    exits 2 "$FLAGMATRIX" report
+    said 'one folder'
+    exits 2 "$FLAGMATRIX" report absent
+    said 'absent/results.csv is missing'
+    [[ ! -e absent ]] || fail 'it made the folder'
+    mkdir "$REPORT"
+    printf 'case,variant,verdict\na,baseline,ok\na,v=' >"$REPORT/results.csv"
+    exits 2 "$FLAGMATRIX" report "$REPORT"
+    said 'results.csv:3: the file is cut short'
+}
