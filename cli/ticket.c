@@ -1,7 +1,116 @@
 #include "cli/commands.h"
 
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "harness/report/ticket/ticket.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+enum { MOST_NAME_BYTES = 100 };
+
+static const char *shown(struct arena *arena, const char *text)
+{
+    return text_excerpt(arena, text_bytes(text), ERROR_TEXT_BYTES);
+}
+
+// One that needs no quotes in a shell, and that no earlier case has.
+static const char *archive_name(struct arena *arena, const char *name, strings *taken)
+{
+    char *safe = text_format(arena, "%.*s", MOST_NAME_BYTES, *name ? name : "case");
+    for (char *at = safe; *at; at++)
+        if (!isalnum((unsigned char)*at) && (at == safe || !strchr("-.+", *at)))
+            *at = '_';
+    const char *unique = safe;
+    for (int n = 2; strings_have(*taken, unique); n++)
+        unique = text_format(arena, "%s-%d", safe, n);
+    vec_push(arena, taken, unique);
+    return unique;
+}
+
+static void list_ticket(const struct ticket *ticket, const char *path)
+{
+    struct arena *arena = ticket->arena;
+    puts(shown(arena, path));
+    for (size_t i = 0; i < ticket->claims.count; i++) {
+        const struct claim *claim = &ticket->claims.at[i];
+        printf("  finding %zu: %s%s%s\n", i + 1, shown(arena, claim->title),
+               claim->obstacle ? "; repro.sh cannot show it: " : "", claim->obstacle ? claim->obstacle : "");
+    }
+    size_t kit_files = 0;
+    size_t kit_bytes = 0;
+    for (size_t i = 0; i < ticket->members.count; i++) {
+        const struct archive_member *member = &ticket->members.at[i];
+        bool of_kit = text_starts(member->name, "kit/");
+        kit_files += of_kit;
+        kit_bytes += of_kit ? member->data.size : 0;
+        if (!of_kit)
+            printf("  %10zu  %s\n", member->data.size, shown(arena, member->name));
+    }
+    if (kit_files)
+        printf("  %10zu  kit/ (%zu file%s of flagmatrix's own, which repro.sh builds)\n", kit_bytes, kit_files,
+               text_plural(kit_files));
+    for (size_t i = 0; i < ticket->warnings.count; i++)
+        printf("  note: %s\n", shown(arena, ticket->warnings.at[i]));
+}
+
+static bool write_ticket(const struct record *record, const struct recorded_case *test, const char *folder,
+                         const char *name, struct error *error)
+{
+    struct arena arena = {0};
+    struct ticket ticket;
+    ticket_make(&arena, record, test, &ticket);
+    name = scrub_text(&ticket.scrubber, name);
+    const char *path = path_join(&arena, folder, text_format(&arena, "%s.tar.gz", name));
+    bool ok = archive_write(path, name, ticket.members, clock_from_text(record_value(record, "date")), error) ||
+              error_input(error, "%s; name another folder with -o", text_copy(&arena, error->text));
+    if (ok)
+        list_ticket(&ticket, path);
+    arena_free(&arena);
+    return ok && (!interrupt_pending() || error_interrupted(error));
+}
+
+static bool check_cases(struct arena *arena, const struct record *record, strings wanted, struct error *error)
+{
+    strings names = {0};
+    for (size_t i = 0; i < record->cases.count; i++)
+        vec_push(arena, &names, record->cases.at[i].name);
+    for (size_t i = 0; i < wanted.count; i++)
+        if (!strings_have(names, wanted.at[i]))
+            return error_input(error, "--case: the report has no case \"%s\"; %s", wanted.at[i],
+                               text_suggest(arena, wanted.at[i], names));
+    return true;
+}
+
 bool command_ticket(struct call *call, struct error *error)
 {
-    (void)call;
-    return error_tool(error, "ticket is not built yet");
+    struct arena *arena = call->arena;
+    strings inputs = call->options.request.inputs;
+    strings wanted = call->options.request.cases;
+    if (inputs.count != 1)
+        return error_input(error, "ticket takes one folder, as in: flagmatrix ticket reports/latest");
+    struct record record;
+    if (!record_load(arena, inputs.at[0], &record, error) || !check_cases(arena, &record, wanted, error))
+        return false;
+    const char *folder = call->options.out ? call->options.out : path_join(arena, inputs.at[0], "tickets");
+    strings taken = {0};
+    size_t written = 0;
+    for (const struct recorded_case *test = record.cases.at; test < record.cases.at + record.cases.count; test++) {
+        bool named = strings_have(wanted, test->name);
+        bool due = (named || !wanted.count) && ticket_is_due(test);
+        if (named && !due)
+            printf("%s has no finding worth filing\n", shown(arena, test->name));
+        // Every case takes its name, so that --case changes none.
+        const char *name = archive_name(arena, test->name, &taken);
+        if (due && !write_ticket(&record, test, folder, name, error))
+            return false;
+        written += due;
+    }
+    if (written)
+        printf("%zu ticket%s. Sources and inputs go in as they are, so read them before you make one public.\n",
+               written, text_plural(written));
+    else
+        puts(wanted.count ? "no ticket was written" : "no case has a finding worth filing, so no ticket was written");
+    return true;
 }

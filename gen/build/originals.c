@@ -19,11 +19,16 @@ static bool is_own(struct arena *arena, const char *toolkit, const char *path)
 }
 
 // "" for an nvcc that a distribution has put among the system's files.
-static const char *toolkit_folder(struct arena *arena, const struct job *job)
+static const char *toolkit_folder(struct arena *arena, const char *nvcc)
 {
-    const char *root = path_folder(arena, path_folder(arena, path_real(arena, job->command.at[0])));
+    const char *root = path_folder(arena, path_folder(arena, path_real(arena, nvcc)));
     bool own_folder = file_is_folder(path_join(arena, root, "nvvm")) && !text_among(root, "/ /usr /usr/local");
     return own_folder ? text_format(arena, "%s/", root) : "";
+}
+
+bool originals_is_own(struct arena *arena, const char *nvcc, const char *path)
+{
+    return is_own(arena, toolkit_folder(arena, nvcc), path);
 }
 
 const char *originals_copy(struct arena *arena, const char *stamps, const char *original)
@@ -40,7 +45,7 @@ const char *originals_path(struct arena *arena, const char *original)
 
 bool originals_keep(struct arena *arena, const struct job *job, strings reads, strings *originals, struct error *error)
 {
-    const char *toolkit = toolkit_folder(arena, job);
+    const char *toolkit = toolkit_folder(arena, job->command.at[0]);
     for (size_t i = 0; i < reads.count && job->stamps; i++) {
         struct bytes data;
         struct error ignored;

@@ -8,3 +8,5 @@ bool originals_keep(struct arena *arena, const struct job *job, strings reads, s
 // The copy that a path=hash stands for. `stamps` is the job's.
 const char *originals_copy(struct arena *arena, const char *stamps, const char *original);
 const char *originals_path(struct arena *arena, const char *original);
+// Whether a file is the user's, rather than the system's or that of this nvcc's toolkit.
+bool originals_is_own(struct arena *arena, const char *nvcc, const char *path);

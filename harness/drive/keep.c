@@ -3,7 +3,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "gen/build/originals.h"
+#include "gen/flags.h"
 #include "harness/drive/scan.h"
+#include "harness/report/ticket/command.h"
+#include "harness/report/ticket/includes.h"
 #include "harness/run/outputs.h"
 
 // Of all the inputs of one case. Those beyond are only listed.
@@ -51,6 +54,63 @@ void keep_evidence(struct night *night, struct outcome *outcome, struct finding 
         vec_push(arena, &finding->evidence, path);
 }
 
+// A compiler that fails early does not say what it read, so the #include lines are followed instead.
+static void keep_included(struct arena *arena, struct night *night, struct outcome *outcome, strings folders,
+                          const char *path, struct map *seen)
+{
+    struct bytes text;
+    struct error ignored;
+    if (map_get(seen, path) || !originals_is_own(arena, night->plan->settings.nvcc, path) ||
+        !file_read(arena, path, &text, &ignored))
+        return;
+    map_put(seen, path, night);
+    keep_file(night, outcome, "source", path, path);
+    include_list includes = includes_read(arena, text);
+    for (size_t i = 0; i < includes.count; i++) {
+        const char *header = includes_resolve(arena, path_folder(arena, path), includes.at[i].spelling);
+        for (size_t f = 0; f < folders.count && !file_is_regular(header); f++)
+            header = includes_resolve(arena, folders.at[f], includes.at[i].spelling);
+        if (file_is_regular(header))
+            keep_included(arena, night, outcome, folders, header, seen);
+    }
+}
+
+static void keep_unbuilt(struct arena *arena, struct night *night, struct outcome *outcome,
+                         const struct variant *variant)
+{
+    strings named = includes_paths_in(arena, variant->flags);
+    strings starts = strings_copy(arena, outcome->trial.test->sources);
+    const char *first = flags_value(arena, variant->flags, "include");
+    if (first && *first == '/')
+        vec_push(arena, &starts, first);
+    struct map seen = {.arena = arena};
+    for (size_t i = 0; i < starts.count; i++)
+        keep_included(arena, night, outcome, named, starts.at[i], &seen);
+}
+
+// The files that only nvcc itself, or only the variables of a run, lead to.
+static void keep_named(struct arena *arena, struct night *night, struct outcome *outcome, const struct variant *variant)
+{
+    flag_list flags = flags_parse(arena, variant->flags);
+    for (size_t i = 0; i < flags.count; i++) {
+        strings files = text_equal(flags.at[i].name, "optf") ? text_split(arena, flags.at[i].value, ",") : (strings){0};
+        for (size_t f = 0; f < files.count; f++)
+            keep_file(night, outcome, COMMAND_OPTIONS_ROLE, files.at[f], files.at[f]);
+    }
+    strings paths = includes_paths_in(arena, variant->environment);
+    for (size_t i = 0; i < paths.count; i++)
+        if (file_is_regular(paths.at[i]) && file_size(paths.at[i]) <= MOST_INPUT_BYTES &&
+            originals_is_own(arena, variant->nvcc, paths.at[i]))
+            keep_file(night, outcome, "input", paths.at[i], paths.at[i]);
+}
+
+static void keep_identity(struct arena *arena, struct night *night, struct outcome *outcome)
+{
+    identity secrets = {0};
+    identity_add_own(arena, &secrets);
+    keep_bytes(night, outcome, IDENTITY_FILE, IDENTITY_FILE, text_bytes(identity_store(arena, secrets)));
+}
+
 static void keep_sources(struct arena *arena, struct night *night, struct outcome *outcome)
 {
     const struct trial *trial = &outcome->trial;
@@ -65,7 +125,6 @@ static void keep_sources(struct arena *arena, struct night *night, struct outcom
             map_put(&seen, originals.at[i], night);
         }
     }
-    // A compiler that fails early does not say what it read.
     for (size_t i = 0; i < trial->test->sources.count; i++)
         keep_file(night, outcome, "source", trial->test->sources.at[i], trial->test->sources.at[i]);
 }
@@ -106,18 +165,30 @@ static void keep_code(struct night *night, struct outcome *outcome, struct findi
     arena_free(&arena);
 }
 
+static void keep_side(struct arena *arena, struct night *night, struct outcome *outcome, struct finding *finding,
+                      const char *side, size_t variant)
+{
+    if (finding->minor || variant == NO_VARIANT)
+        return;
+    const struct entrant *entrant = &outcome->trial.entrants[variant];
+    keep_code(night, outcome, finding, side, variant);
+    keep_named(arena, night, outcome, entrant->variant);
+    if (entrant->build.status == BUILD_ERROR)
+        keep_unbuilt(arena, night, outcome, entrant->variant);
+}
+
 void keep_case(struct night *night, struct outcome *outcome)
 {
     struct arena arena = {0};
     keep_sources(&arena, night, outcome);
-    if (outcome->findings.count)
+    if (outcome->findings.count) {
         keep_inputs(&arena, night, outcome);
+        keep_identity(&arena, night, outcome);
+    }
     for (struct finding *finding = outcome->findings.at; finding < outcome->findings.at + outcome->findings.count;
          finding++) {
-        if (!finding->minor && finding->good != NO_VARIANT)
-            keep_code(night, outcome, finding, "good", finding->good);
-        if (!finding->minor && finding->bad != NO_VARIANT)
-            keep_code(night, outcome, finding, "bad", finding->bad);
+        keep_side(&arena, night, outcome, finding, "good", finding->good);
+        keep_side(&arena, night, outcome, finding, "bad", finding->bad);
     }
     arena_free(&arena);
 }

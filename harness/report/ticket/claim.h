@@ -1,0 +1,9 @@
+// From a finding to the test that repro.sh makes of it.
+#pragma once
+#include "harness/report/ticket/ticket.h"
+
+// With its kind and its pair.
+struct claim claim_of(const struct ticket *ticket, size_t finding);
+// Fills in the rest, once the ticket's paths are known. `launch_obstacle` is why its kernel cannot be launched, or
+// NULL.
+void claim_plan(struct ticket *ticket, struct claim *claim, const char *launch_obstacle);

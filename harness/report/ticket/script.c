@@ -1,0 +1,236 @@
+#include "harness/report/ticket/script.h"
+
+#include "base/embed.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "gen/flags.h"
+#include "gen/params.h"
+#include "harness/report/ticket/command.h"
+
+EMBED(script_frame, "harness/report/ticket/kit/repro.sh")
+
+#define CASE_MARK "# @CASE@\n"
+
+static void assign(struct ticket *ticket, struct buffer *out, const char *indent, const char *name, const char *text)
+{
+    buffer_printf(out, "%s%s=%s\n", indent, name, command_quote(ticket->arena, scrub_text(&ticket->scrubber, text)));
+}
+
+// One step of a function that fails with it.
+static void add_step(struct buffer *out, const char *command, strings words)
+{
+    buffer_printf(out, "    %s%s%s || return\n", command, words.count ? " " : "", command_join(out->arena, words));
+}
+
+static const char *place_of(struct ticket *ticket, const char *path)
+{
+    return scrub_words(&ticket->scrubber, STRINGS(ticket->arena, path)).at[0];
+}
+
+static bool is_shared_library(const struct layout_file *file)
+{
+    return file->source && (text_ends(file->place, ".so") || strstr(path_name(file->place), ".so."));
+}
+
+// The record has a library by its real name, like libx.so.1.2; the linker and the loader ask for shorter ones.
+static void link_short_names(struct buffer *out, const char *place)
+{
+    char *name = text_copy(out->arena, place);
+    while (!text_ends(name, ".so")) {
+        *strrchr(name, '.') = '\0';
+        buffer_printf(out, "    [ -e %s ] ||", command_quote(out->arena, name));
+        buffer_printf(
+            out, " ln -s %s || return\n",
+            command_join(out->arena, STRINGS(out->arena, text_format(out->arena, "./%s", path_name(place)), name)));
+    }
+}
+
+static void add_search(struct buffer *out, const char *variable, strings folders)
+{
+    if (!folders.count)
+        return;
+    buffer_printf(out, "    export %s=", variable);
+    for (size_t i = 0; i < folders.count; i++)
+        buffer_printf(out, "%s\"$work\"/%s", i ? ":" : "", command_quote(out->arena, folders.at[i]));
+    buffer_printf(out, "\"${%s:+:$%s}\"\n", variable, variable);
+}
+
+static bool links_libraries(struct ticket *ticket)
+{
+    bool any = false;
+    for (size_t i = 0; i < ticket->claims.count; i++)
+        any |= flags_value(ticket->arena,
+                           command_words(ticket, ticket_result(ticket, &ticket->claims.at[i], BAD, "command")),
+                           "l") != NULL;
+    return any;
+}
+
+static void write_prepare_sources(struct ticket *ticket, struct buffer *out)
+{
+    struct arena *arena = ticket->arena;
+    const struct layout *layout = &ticket->layout;
+    strings linked = {0};
+    strings loaded = {0};
+    buffer_add(out, "\nprepare_sources() {\n");
+    add_step(out, "mkdir -p runs", layout->folders);
+    for (const struct layout_file *file = layout->files.at; file < layout->files.at + layout->files.count; file++) {
+        if (file->missing)
+            add_step(out, "need", STRINGS(arena, file->place));
+        if (is_shared_library(file)) {
+            link_short_names(out, file->place);
+            strings_add_once(arena, &loaded, path_folder(arena, file->place));
+        }
+        if (is_shared_library(file) || text_ends(file->place, ".a"))
+            strings_add_once(arena, &linked, path_folder(arena, file->place));
+    }
+    for (size_t i = 0; i < layout->redirects.count; i++) {
+        struct layout_redirect redirect = layout->redirects.at[i];
+        add_step(out, "redirect",
+                 STRINGS(arena, redirect.place, text_format(arena, "%zu", redirect.line), redirect.target));
+    }
+    add_search(out, "CPATH", layout->search);
+    add_search(out, "LIBRARY_PATH", linked);
+    if (links_libraries(ticket))
+        strings_extend(arena, &loaded, STRINGS(arena, SCRUB_TOOLKIT "/lib64", SCRUB_TOOLKIT "/lib"));
+    for (size_t i = 0; i < loaded.count; i++)
+        buffer_printf(out, "    libraries=${libraries:+$libraries:}$work/%s\n", command_quote(arena, loaded.at[i]));
+    buffer_add(out, "}\n");
+}
+
+// Whether a run needs more than its data: a file that an argument or a variable names, or a library linked by its path.
+static bool reaches_out(struct ticket *ticket)
+{
+    bool any = strstr(strings_join(ticket->arena, ticket->facts.args, " "), "/") || *ticket->facts.input;
+    for (size_t i = 0; i < ticket->claims.count; i++)
+        for (enum side_name side = GOOD; side < SIDES; side++)
+            any |= strchr(ticket_result(ticket, &ticket->claims.at[i], side, "env"), '/') ||
+                   strchr(ticket_result(ticket, &ticket->claims.at[i], side, "flags"), '/');
+    for (size_t i = 0; i < ticket->layout.files.count; i++)
+        any |= is_shared_library(&ticket->layout.files.at[i]);
+    return any;
+}
+
+static void write_prepare_run(struct ticket *ticket, struct buffer *out)
+{
+    struct arena *arena = ticket->arena;
+    strings data = scrub_words(&ticket->scrubber, ticket->facts.data);
+    strings outputs = scrub_words(&ticket->scrubber, ticket->facts.outputs);
+    buffer_add(out, "\nprepare_run() {\n");
+    for (size_t i = 0; i + 1 < data.count; i += 2)
+        if (path_stays_inside(data.at[i]))
+            add_step(out, "bring", STRINGS(arena, data.at[i], data.at[i + 1]));
+    for (size_t i = 0; i + 1 < data.count; i += 2)
+        if (path_stays_inside(data.at[i]) && strchr(data.at[i], '/') && !strings_have(outputs, path_name(data.at[i])))
+            add_step(out, "beside", STRINGS(arena, data.at[i]));
+    for (size_t i = 0; i < outputs.count; i++) {
+        const char *folder = path_folder(arena, outputs.at[i]);
+        if (strchr(outputs.at[i], '/') && path_stays_inside(folder) && !strpbrk(folder, "*?"))
+            add_step(out, "mkdir -p --", STRINGS(arena, folder));
+    }
+    if (reaches_out(ticket)) {
+        add_step(out, "mkdir -p", STRINGS(arena, SCRUB_ELSEWHERE));
+        add_step(out, "reach " SCRUB_TOOLKIT, ticket->layout.trees);
+    }
+    if (case_is_kernel(&ticket->facts))
+        add_step(out, "reach launcher", STRINGS(arena, "kernel"));
+    buffer_add(out, "    :\n}\n");
+}
+
+static strings launcher_words(struct ticket *ticket, const struct claim *claim, enum side_name side)
+{
+    struct arena *arena = ticket->arena;
+    const struct test_case *facts = &ticket->facts;
+    const char *symbol = ticket_symbol(ticket, claim, side);
+    strings words = STRINGS(arena, "./launcher", "a.out", *symbol ? symbol : facts->kernel);
+    const char *shapes[] = {facts->grid, facts->block};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        unsigned shape[3] = {1, 1, 1};
+        struct error ignored;
+        params_parse_shape(arena, shapes[i], shape, &ignored);
+        for (size_t axis = 0; axis < COUNT_OF(shape); axis++)
+            vec_push(arena, &words, text_format(arena, "%u", shape[axis]));
+    }
+    vec_push(arena, &words, text_format(arena, "%.0f", facts->shared > 0 ? facts->shared : 0));
+    strings_extend(arena, &words, ticket->launch);
+    return words;
+}
+
+const char *script_run_line(struct ticket *ticket, const struct claim *claim, enum side_name side)
+{
+    struct arena *arena = ticket->arena;
+    const struct test_case *facts = &ticket->facts;
+    strings words = scrub_words(&ticket->scrubber, shell_words(arena, ticket_result(ticket, claim, side, "env")));
+    // The script adds to this one, and looks for it in front.
+    for (size_t i = 0; i < words.count; i++) {
+        const char *variable = words.at[i];
+        if (text_starts(variable, "LD_LIBRARY_PATH=")) {
+            words.at[i] = words.at[0];
+            words.at[0] = variable;
+        }
+    }
+    strings_extend(arena, &words,
+                   case_is_kernel(facts) ? launcher_words(ticket, claim, side) : STRINGS(arena, "./a.out"));
+    strings_extend(arena, &words, scrub_words(&ticket->scrubber, facts->args));
+    const char *line = command_join(arena, words);
+    return *facts->input ? text_format(arena, "%s <%s", line, command_quote(arena, place_of(ticket, facts->input)))
+                         : line;
+}
+
+static void write_side(struct ticket *ticket, struct buffer *out, const struct claim *claim, enum side_name side)
+{
+    const char *name = side_text(side);
+    const char *command = command_line(ticket, ticket_result(ticket, claim, side, "command"));
+    assign(ticket, out, "    ", name, ticket_result(ticket, claim, side, "variant"));
+    assign(ticket, out, "    ", text_format(ticket->arena, "toolkit_%s", name), command_toolkit(ticket, claim, side));
+    buffer_printf(out, "    build_%s() { %s; }\n", name, *command ? command : "false");
+    buffer_printf(out, "    run_%s() { launch %s; }\n", name, script_run_line(ticket, claim, side));
+}
+
+static void write_claim(struct ticket *ticket, struct buffer *out, const struct claim *claim)
+{
+    struct arena *arena = ticket->arena;
+    assign(ticket, out, "    ", "title", claim->title);
+    if (claim->obstacle) {
+        assign(ticket, out, "    ", "obstacle", text_format(arena, "no script can show this: %s", claim->obstacle));
+        return;
+    }
+    const char *bad = ticket_result(ticket, claim, BAD, "command");
+    if (claim_has(ticket, claim, GOOD)) {
+        write_side(ticket, out, claim, GOOD);
+        if (!text_equal(command_nvcc(arena, ticket_result(ticket, claim, GOOD, "command")), command_nvcc(arena, bad)))
+            assign(ticket, out, "    ", "two_toolkits", "yes");
+    }
+    write_side(ticket, out, claim, BAD);
+    const char *host = flags_value(arena, command_relocate(ticket, bad), "ccbin");
+    if (host)
+        assign(ticket, out, "    ", "ccbin", host);
+    if (claim->needs_gpu)
+        buffer_printf(out, "    gpu_helper=%s\n", case_is_kernel(&ticket->facts) ? "launcher" : "gpu");
+    buffer_printf(out, "    method=%s %s\n", claim->method, strings_join(arena, claim->settings, " "));
+    if (*claim->symptom)
+        buffer_printf(out, "    symptom() { %s; }\n", claim->symptom);
+}
+
+struct bytes script_write(struct ticket *ticket)
+{
+    struct arena *arena = ticket->arena;
+    const char *frame = script_frame().at;
+    const char *arch = text_past(record_value(ticket->record, "gpu_arch"), "sm_");
+    const char *gpu = record_value(ticket->record, "gpu");
+    struct buffer out = {.arena = arena};
+    buffer_write(&out, frame, (size_t)(strstr(frame, CASE_MARK) - frame));
+    buffer_printf(&out, "findings=%zu\nleast_arch=%ld\n", ticket->claims.count, arch ? text_long(arch) : 0);
+    assign(ticket, &out, "", "gpu", *gpu ? gpu : "none");
+    assign(ticket, &out, "", "expect", ticket->facts.expect);
+    assign(ticket, &out, "", "ignore", ticket->facts.ignore);
+    buffer_printf(&out, "parts='kit kernel %s'\n", strings_join(arena, ticket->layout.trees, " "));
+    for (size_t i = 0; i < ticket->claims.count; i++) {
+        buffer_printf(&out, "\nfinding_%zu() {\n", i + 1);
+        write_claim(ticket, &out, &ticket->claims.at[i]);
+        buffer_add(&out, "}\n");
+    }
+    write_prepare_sources(ticket, &out);
+    write_prepare_run(ticket, &out);
+    buffer_add(&out, text_past(frame, CASE_MARK));
+    return buffer_bytes(&out);
+}

@@ -1,0 +1,168 @@
+# shellcheck shell=bash
+# Tickets, and their scripts, on host-only programs and the stand-in driver.
+
+# unpack NAME: makes the tickets of a report that has moved, and unpacks one as $TICKET.
+unpack() {
+    mv "$REPORT" moved
+    REPORT=moved
+    rm -rf "$STORE"
+    exits 0 "$FLAGMATRIX" ticket moved
+    mkdir 'far away'
+    tar -xzf "moved/tickets/$1.tar.gz" -C 'far away'
+    TICKET=$PWD/far\ away/$1
+}
+
+# repro STATUS [KIND]
+repro() {
+    local number=1
+    [[ $# -lt 2 ]] || number=$(sed -n "s/^## Finding \([0-9]*\): $2 .*/\1/p" "$TICKET/ticket.md")
+    exits "$1" sh "$TICKET/repro.sh" "${number:?}"
+}
+
+nowhere() { ! grep -raF -- "$1" "$TICKET" || fail "the ticket holds $1"; }
+
+test_each_way_of_ending_shows_until_it_is_cured() {
+    local kind
+    export RECORD=$PWD/record
+    modes good leaves_and_hangs busy segfault status
+    run 1 "$PROGRAMS/misbehave.c" --timeout 0.3 --no-explain
+    unpack misbehave
+    said 'source/misbehave.c'
+    for kind in hang timeout crash wrong; do
+        repro 0 $kind
+        all_ended || fail "a process has outlived the script for $kind"
+    done
+    said 'exit status 3'
+    grep -q 'bad variant failed 4 of 4 runs' "$TICKET/ticket.md"
+    exits 2 sh "$TICKET/repro.sh" 9
+    NVCC=absent repro 2
+    sed -i 's/enum mode mode = MODE/enum mode mode = MODE == status ? aborts : good/' "$TICKET/source/misbehave.c"
+    repro 1 hang
+    repro 1 wrong
+    echo 'no C' >>"$TICKET/source/misbehave.c"
+    repro 2 crash
+}
+
+test_output_is_judged_as_the_tool_judges_it() {
+    sed 's/puts("started")/printf("took %ld ms\\n", (long)getpid())/' "$PROGRAMS/misbehave.c" >timed.c
+    modes good differs
+    run 1 timed.c --no-explain
+    unpack timed
+    grep -q '^took [0-9]* ms' "$TICKET/outputs/1.good.stdout.txt"
+    repro 0
+    said 'line 2 is "count 43"'
+    sed -i 's/? 43 : 42/? 42 : 42/' "$TICKET/source/timed.c"
+    repro 1
+}
+
+test_a_flaky_program_must_both_pass_and_fail() {
+    export RECORD=$PWD/record
+    modes flake
+    run 1 "$PROGRAMS/misbehave.c" --repeat 4 --no-explain
+    unpack misbehave
+    repro 0
+    RECORD='' repro 1
+}
+
+test_a_build_error_must_be_the_same_one() {
+    mkdir lib
+    echo '#error the widget is unsupported' >lib/widget.h
+    printf '#include "lib/widget.h"\nint main(void) { return 0; }\n' >broken.c
+    matrix only
+    run 1 broken.c
+    unpack broken
+    nowhere "${TICKET%/far away/*}"
+    repro 0
+    echo 'something else' >"$TICKET/source/lib/widget.h"
+    repro 2
+    : >"$TICKET/source/lib/widget.h"
+    repro 1
+}
+
+test_a_project_works_elsewhere_and_tells_nothing_of_its_maker() {
+    local top=$PWD odd=$'it\'s `touch hit` $(touch hit) |\033[31m\xff</script>'
+    mkdir -p 'quenby home'/{'secret plan'/{app/tables,common},vendor/include/deep,libs,inputs}
+    cd 'quenby home' || exit
+    echo '#define COMMON 1' >'secret plan/common/x.h'
+    echo '#define DEEP 2' >vendor/include/deep/y.h
+    echo '#define WHOLE 3' >vendor/z.h
+    echo 'int four(void) { return 4; } const char *from = __FILE__;' >libs/four.c
+    cc -shared -fPIC -Wl,-soname,libfour.so.1 "$PWD/libs/four.c" -o libs/libfour.so.1.0
+    ln -s libfour.so.1.0 libs/libfour.so.1
+    ln -s libfour.so.1 libs/libfour.so
+    echo 5 >'secret plan/app/tables/t 1.txt'
+    echo 6 >inputs/stdin.txt
+    echo 7 >'inputs/an argument.txt'
+    echo 8 >inputs/setting.txt
+    echo "-DOPTION=9 -I\"$PWD/vendor/include\"" >options.txt
+    cat >'secret plan/app/main.c' <<SOURCE
+#include "../common/x.h"
+#include "$PWD/vendor/z.h"
+#include <deep/y.h>
+#include <stdio.h>
+#include <stdlib.h>
+int four(void);
+static int in(FILE *file) { int n = 0; return file && fscanf(file, "%d", &n) == 1 ? n : (exit(9), 0); }
+int main(int count, char **words) {
+    int sum = COMMON + DEEP + WHOLE + four() + in(fopen("tables/t 1.txt", "r")) + in(stdin) + in(fopen(words[1], "r")) +
+              in(fopen(getenv("SETTING"), "r")) + OPTION;
+    printf("%s on %s in %s, from %s\n%s\n", getenv("USER"), getenv("HOSTNAME"), getenv("HOME"), __FILE__, words[2]);
+    fprintf(fopen("out/sum.txt", "w"), "sum %d\n", sum + BUG);
+}
+SOURCE
+    cd "$top" || exit
+    local setting="SETTING='$PWD/quenby home/inputs/setting.txt'"
+    printf '%s\n' axis,value,flags,env "v,good,-DBUG=0,$setting" "v,bad,-DBUG=1,$setting" >matrix.csv
+    (
+        cd 'quenby home/secret plan/app' || exit
+        HOME="$top/quenby home" USER=quenby HOSTNAME=zorblax7 exits 1 "$FLAGMATRIX" run main.c -m "$top/matrix.csv" \
+            -o "$top/report" --no-explain --flags '-optf ../../options.txt' -L../../libs -lfour --data tables \
+            --stdin ../../inputs/stdin.txt --outputs out/sum.txt --name '=a | b' -- "$top/quenby home/inputs/an argument.txt" "$odd"
+    )
+    rm -rf 'quenby home'
+    unpack _a___b
+    said 'note: source/.*main.c goes in as it is, and holds a user name'
+    equal "$(tar -tvzf moved/tickets/_a___b.tar.gz | awk '{ print $2 }' | sort -u)" 0/0 'the owner'
+    repro 0
+    said '"sum 46", the reference has "sum 45"'
+    said 'it.s .touch hit. ..touch hit. '
+    equal "$(find . -name hit)" '' 'what an argument has run'
+    ! find "$TICKET" | grep quenby || fail 'a folder has the name of the user'
+    ! LC_ALL=C grep -l $'[\033\xff]' "$TICKET"/{repro.sh,ticket.md} || fail 'a text has raw control bytes'
+    grep -q "^'=a | b," "$TICKET/csv/results.csv"
+    grep -qF '# \=a \| b: differs' "$TICKET/ticket.md"
+    grep -q '^USER on HOST in ' "$TICKET/outputs/1.bad.stdout.txt"
+    find "$TICKET" -name main.c -delete
+    nowhere quenby
+    nowhere zorblax7
+    nowhere "$top"
+}
+
+test_a_kernel_case_gets_a_launcher_and_no_gpu_is_no_proof() {
+    local stand_in=$ROOT/build/stand-in
+    printf '%s\n' 3 1 4 1 5 9 2 6 >in.txt
+    matrix 'good=-G' differs=-DMODE=differs
+    LD_LIBRARY_PATH=$stand_in run 1 "$PROGRAMS/kernels.cu" --kernel twice --grid 2 --block 4 --no-timing --no-explain \
+        --params 'out:i32[8] in:i32[8]=@in.txt i32=8'
+    rm in.txt
+    unpack kernels
+    LD_LIBRARY_PATH=$stand_in repro 0
+    said '1 of 8 elements differ.*19 instead of 18'
+    repro 2
+    said 'no GPU'
+    nowhere "$ROOT"
+    nowhere "$(printf %s "$PROGRAMS" | od -An -v -tu1 | xargs | cut -d' ' -f1-12 | tr ' ' ,)"
+    grep -q '\.file.*"source/kernels.cu"' "$TICKET/evidence/differs.good.ptx"
+}
+
+test_there_may_be_nothing_to_file() {
+    modes good
+    run 0 "$PROGRAMS/misbehave.c"
+    exits 0 "$FLAGMATRIX" ticket report
+    said 'no case has a finding worth filing'
+    [[ ! -e report/tickets ]]
+    exits 2 "$FLAGMATRIX" ticket report --case misbehav
+    said 'did you mean "misbehave"'
+    exits 2 "$FLAGMATRIX" ticket absent
+    exits 2 "$FLAGMATRIX" ticket
+}
