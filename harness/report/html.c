@@ -19,6 +19,7 @@ EMBED(evidence_js, "harness/report/page/evidence.js")
 EMBED(findings_js, "harness/report/page/findings.js")
 EMBED(layout_js, "harness/report/page/layout.js")
 EMBED(grid_js, "harness/report/page/grid.js")
+EMBED(drawing_js, "harness/report/page/drawing.js")
 EMBED(plots_js, "harness/report/page/plots.js")
 EMBED(cases_js, "harness/report/page/cases.js")
 EMBED(table_js, "harness/report/page/table.js")
@@ -35,9 +36,9 @@ enum {
 typedef struct bytes embedded(void);
 
 static embedded *const STYLES[] = {theme_css, page_css, figures_css};
-static embedded *const SCRIPTS[] = {decode_js, model_js,  dom_js,      words_js,    listing_js, outputs_js,
-                                    sass_js,   detail_js, evidence_js, findings_js, layout_js,  grid_js,
-                                    plots_js,  cases_js,  table_js,    overview_js, main_js};
+static embedded *const SCRIPTS[] = {decode_js,  model_js,  dom_js,      words_js,    listing_js,  outputs_js,
+                                    sass_js,    detail_js, evidence_js, findings_js, layout_js,   grid_js,
+                                    drawing_js, plots_js,  cases_js,    table_js,    overview_js, main_js};
 
 static const char *concatenate(struct arena *arena, embedded *const *files, size_t count)
 {

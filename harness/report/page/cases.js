@@ -44,10 +44,11 @@ function caseBody(test) {
 }
 
 function caseCard(test, open) {
-    const programs = test.row.number('programs');
+    const programs = test.row.number('programs'), risks = test.findings.filter(finding => finding.group === 'other');
     const summary = [
         h('span.heading', h('span.title', test.name),
             h('span.lead', plural(test.results.length, 'variant'), programs >= 0 && `, ${plural(programs, 'distinct program')}`)),
+        risks.length > 0 && h('span.verdict.risks', findingMark(risks[0]), plural(risks.length, 'finding')),
         tallyWords(test.results), tallyBar(test.results),
     ];
     const card = fold('details.card.case', summary, () => caseBody(test), open);

@@ -55,10 +55,10 @@ class Row {
     list(name) { return this.cell(name) || []; }
     yes(name) { return this.cell(name) === 'yes'; }
 
-    // NaN for a cell that is empty, or no finite number.
+    // NaN for a cell that is empty or holds no number that could have been measured, so that no scale overflows.
     number(name) {
         const value = Number(this.cell(name) || NaN);
-        return Number.isFinite(value) ? value : NaN;
+        return value === 0 || (Math.abs(value) > 1e-30 && Math.abs(value) < 1e30) ? value : NaN;
     }
 }
 

@@ -17,7 +17,8 @@ const resultLink = (result, peers) => h('button.link', {onclick: () => showResul
 function speedWords(result) {
     const yardstick = result.test.results.find(other => other.ms >= 0);
     if (!(result.ratio > 0) || !yardstick || yardstick === result) return '';
-    return [`${figure(result.ratio, 3)} times the time of `, resultLink(yardstick), `: ${result.speed || 'no clear difference'}`];
+    return [`${figure(result.ratio, 3)} times the time of `, resultLink(yardstick),
+        `: ${result.speed || (hasFewSamples(result) || hasFewSamples(yardstick) ? 'too few samples to be sure' : 'no clear difference')}`];
 }
 
 function resultFacts(result) {

@@ -73,7 +73,7 @@ function paged(list, items, step, build) {
             elements.push(list.appendChild(build(items[elements.length], elements.length)));
         const rest = items.length - elements.length;
         more.hidden = !rest;
-        fill(more, `Show ${count(Math.min(step, rest))} more${rest > step ? ` of ${count(rest)}` : ''}`);
+        fill(more, rest > 0 && `Show ${count(Math.min(step, rest))} more${rest > step ? ` of ${count(rest)}` : ''}`);
         return elements[last];
     };
     more.reach(step - 1);

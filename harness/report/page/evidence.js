@@ -36,8 +36,7 @@ function commandsView(finding) {
     ];
 }
 
-// With `open`, the pieces that say most start open.
-function evidenceFolds(finding, open) {
+function evidenceFolds(finding) {
     const names = finding.row.list('evidence'), {good, bad} = finding;
     const logs = names.filter(name => SANITIZER_LOG.test(name)), code = names.filter(name => WHOLE_CODE.test(name));
     const diffs = names.filter(name => name.endsWith('.sass.diff'));
@@ -45,9 +44,9 @@ function evidenceFolds(finding, open) {
     const other = good ?? finding.test.reference;
     const printed = bad && (finding.failure || finding.kind === 'unstable') && (hasOutput(bad) || (other && hasOutput(other)));
     return h('div.evidence',
-        printed && fold('details.piece.printed', 'Output', () => outputView(bad, other), open && ['wrong', 'differs'].includes(finding.kind)),
+        printed && fold('details.piece.printed', 'Output', () => outputView(bad, other), ['wrong', 'differs'].includes(finding.kind)),
         diffs.map(name => fold('details.piece.printed', 'Machine code, good against bad (SASS diff)',
-            () => evidenceView(finding, name, text => sassView(finding, text)), open)),
+            () => evidenceView(finding, name, text => sassView(finding, text)), true)),
         (bad ?? good) && fold('details.piece.printed', 'Commands to reproduce it', () => commandsView(finding)),
         logs.length > 0 && fold('details.piece', `compute-sanitizer, ${plural(logs.length, 'log')}`,
             () => sideFolds(finding, logs, SANITIZER_LOG, name => logSummary(finding, name))),

@@ -2,11 +2,11 @@
 
 const FINDING_GROUPS = [
     ['failures', 'Failures', ''],
-    ['known', 'Expected failures', 'Each case declares these as known.'],
+    ['known', 'Expected failures', 'Their cases declare them as known.'],
     ['other', 'Slowdowns and risks', ''],
     ['notes', 'Side notes', ''],
 ];
-const FINDINGS_STEP = 30, OPEN_FINDINGS = 3;
+const FINDINGS_STEP = 30, FEW_FINDINGS = 3;
 
 // An element's id -> a function that builds it if need be, and gives it.
 const targets = new Map();
@@ -14,18 +14,18 @@ const targets = new Map();
 const findingMark = finding => finding.failure ? mark(finding.kind)
     : h('span.mark', {class: finding.group === 'notes' ? 'v-note' : 'v-warning', 'aria-hidden': true}, finding.group === 'notes' ? 'i' : '!');
 
-const findingTitle = finding => [phraseOf(finding.kind), conditionWords(finding)];
+const findingTitle = finding => [finding.test.name, ' ', phraseOf(finding.kind), conditionWords(finding)];
 
 function pairSide(label, result) {
     return h('button.side', {onclick: () => showResult(result)}, h('span.label', label), h('code', result.name),
+        h('code.flags', result.row.cell('flags')),
         h('span.outcome', verdictLabel(result.verdict), result.ms >= 0 && h('span.quiet', milliseconds(result.ms))));
 }
 
 function pairView(finding) {
     const {good, bad} = finding;
     if (!good || !bad) return (good ?? bad) && h('div.versus', pairSide(bad ? 'Seen in' : 'Variant', bad ?? good));
-    const flags = finding.row.cell('flags_between').split(/(?:^|, )(adds|drops) /).map(
-        (piece, i) => i % 2 ? `${i > 1 ? ', ' : ''}${piece} ` : piece && h('code', piece));
+    const flags = flagWords(finding.row.cell('flags_between'));
     return h('div.versus', pairSide('Nearest good variant', good), h('div.between', h('span', flags)), pairSide('Bad variant', bad));
 }
 
@@ -34,7 +34,7 @@ function causeView(cause) {
     return cause && h('div.cause', facts([['Cause', capital(blame)], ['Usual cure', cure]]));
 }
 
-function findingBody(finding, first) {
+function findingBody(finding) {
     const {row, test} = finding, stage = row.cell('stage');
     return [
         pairView(finding),
@@ -47,28 +47,37 @@ function findingBody(finding, first) {
             ['Matrix', h('a', {href: `#case-${test.index}`}, `every variant of ${test.name}`)],
         ]),
         blamedSource(finding),
-        evidenceFolds(finding, first),
+        evidenceFolds(finding),
     ];
 }
 
-function findingCard(finding, place) {
+// What a closed card says of the flags, the stage and the cause.
+function digest({row, good, bad}) {
+    const flags = good && bad && row.cell('flags_between');
+    return joined([
+        flags && ['Against ', h('code', good.name), ', the bad variant ', flagWords(excerpt(flags))],
+        row.cell('stage') && `stage: ${row.cell('stage')}`, row.cell('cause').split(/[:;,]/)[0],
+    ], ' · ');
+}
+
+function findingCard(finding, open) {
     const variants = finding.row.number('variants');
     const summary = [
         findingMark(finding),
-        h('span.heading', h('span.title', h('span.subject', finding.test.name), ' ', findingTitle(finding)),
-            h('span.lead', sentence(finding.story[0] ?? ''))),
+        h('span.heading', h('span.title', findingTitle(finding)),
+            h('span.lead', sentence(finding.story[0] ?? '')), h('span.lead.digest', digest(finding))),
         variants > 0 && badge(`${count(variants)} of ${plural(finding.test.results.length, 'variant')}`),
     ];
-    const card = fold('details.card.finding', summary, () => findingBody(finding, place === 0), place < OPEN_FINDINGS);
+    const card = fold('details.card.finding', summary, () => findingBody(finding), open);
     card.id = `finding-${finding.index}`;
     return card;
 }
 
 function findingGroup([name, title, remark], findings, leads) {
     const list = h('div');
-    const more = paged(list, findings, FINDINGS_STEP, (finding, i) => findingCard(finding, leads ? i : Infinity));
+    const more = paged(list, findings, FINDINGS_STEP, (finding, i) => findingCard(finding, leads && i === 0));
     const heading = h('h3', title, ' ', badge(count(findings.length)), ' ', h('span.quiet', remark));
-    const group = fold('details.group', heading, () => [list, more], name !== 'notes' || findings.length <= OPEN_FINDINGS);
+    const group = fold('details.group', heading, () => [list, more], name !== 'notes' || findings.length <= FEW_FINDINGS);
     findings.forEach((finding, i) => targets.set(`finding-${finding.index}`, () => {
         group.unfold();
         return more.reach(i);
@@ -79,7 +88,9 @@ function findingGroup([name, title, remark], findings, leads) {
 function findingsSection() {
     const groups = groupBy(report.findings, finding => finding.group);
     const present = FINDING_GROUPS.filter(([name]) => groups.has(name));
-    const views = present.map((group, i) => findingGroup(group, groups.get(group[0]), i === 0 && group[0] !== 'notes'));
+    // Among many, an open one would push the others' headlines off the screen.
+    const few = report.findings.filter(finding => finding.group !== 'notes').length <= FEW_FINDINGS;
+    const views = present.map((group, i) => findingGroup(group, groups.get(group[0]), few && i === 0 && group[0] !== 'notes'));
     if (views.length) return views;
     return h('p.card.body', report.results.some(result => result.failed) ? 'The failures were not explained; the cases below show them.'
         : report.results.some(result => result.verdict === 'ok') ? 'No variant that ran failed, and nothing stood out in the code or the times.'

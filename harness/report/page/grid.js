@@ -1,16 +1,16 @@
 // The matrix of one case: as rows and columns, or as a list of single changes where a cross would be mostly empty.
 
-const MOST_TILES = 20; // in one cell; more are counted by verdict
+const MOST_TILES = 32; // in one cell; more are counted by verdict
 const GRID_TILES = 1500; // drawn at a time
 
 function tile(result, peers, label) {
     const speed = speedText(result), reference = result === result.test.reference;
-    const words = [`${result.name}: ${spaced(result.verdict)}`, reference && 'the reference', milliseconds(result.ms), result.speed];
+    const words = [`${result.name}: ${spaced(result.verdict)}`, reference && 'the reference', milliseconds(result.ms), speed && `${result.speed} (${speed.slice(1)})`];
     const title = words.filter(Boolean).join(', ');
     return h('button.tile', {
-        class: `${verdictClass(result.verdict)} ${label === undefined ? 'small' : ''} ${reference ? 'reference' : ''}`,
-        title, 'aria-label': title, tabindex: -1, onclick: () => showResult(result, peers),
-    }, h('b', signOf(result.verdict)), label && h('span', label), label !== undefined && speed && h('small', speed));
+        class: joined([verdictClass(result.verdict), label === undefined && 'small', reference && 'reference', speed && result.speed === 'slower' && 'slower'], ' ').join(''),
+        title: `${title}\n${excerpt(result.row.cell('flags'))}`, 'aria-label': title, tabindex: -1, onclick: () => showResult(result, peers),
+    }, h('b', label === undefined && speed && !result.failed ? speed[0] : signOf(result.verdict)), label && h('span', label), label !== undefined && speed && h('small', speed));
 }
 
 function gridCell(results, small) {
@@ -35,7 +35,7 @@ function crossGrid(test, {rows, columns, only}) {
     const corner = h('td.corner', joined([rows !== NONE && `${rows.name} ↓`, columns !== NONE && `${columns.name} →`], '  '));
     return [
         h('div.scroll', h('table.grid', h('thead', h('tr', corner, labels.map(label => h('th', {scope: 'col'}, label)))), body)),
-        more, small && h('p.quiet', 'A cell holds every variant that has its two values.'),
+        more,
     ];
 }
 
@@ -60,13 +60,13 @@ function changesGrid(test) {
 // The nearest tile above (-1) or below (1), as the eye sees it.
 function tileBeyond(tiles, from, direction) {
     const here = from.getBoundingClientRect();
-    let best, least = Infinity;
+    let nearest, least = Infinity;
     for (const other of tiles) {
         const there = other.getBoundingClientRect(), rise = (there.top - here.top) * direction;
         const distance = 4 * rise + Math.abs(there.left - here.left);
-        if (rise > here.height / 2 && distance < least) [best, least] = [other, distance];
+        if (rise > here.height / 2 && distance < least) [nearest, least] = [other, distance];
     }
-    return best;
+    return nearest;
 }
 
 // The grid is one stop for Tab, and the arrows move within it.
@@ -117,6 +117,7 @@ function gridView(test) {
     change(() => {});
     const timed = test.results.some(result => result.speed) && test.results.find(result => result.ms >= 0);
     return [controls, holder, h('p.quiet.hint', joined([
-        'Choose a variant for its command, output and resources.', test.reference && 'The reference has a ring.',
-        timed && `▲ is slower and ▼ faster than ${timed.name}, beyond noise.`], ' '))];
+        'Each tile is a variant; choose one for its command, output and resources.', test.reference && 'The reference has a ring.',
+        timed && `▲ is slower and ▼ faster than ${timed.name}, beyond noise.`,
+        timed && test.results.some(hasFewSamples) && 'Some have too few samples to get either mark.'], ' '))];
 }

@@ -11,11 +11,9 @@ function readAxis(test, column) {
     const groups = groupBy(test.results, valueOf);
     // A variant's name leaves out the values that are baselines.
     const plain = test.results.find(result => valueOf(result) && !`+${result.name}`.includes(`+${name}=`));
-    const sizes = [...groups.values()].map(group => group.length / test.results.length);
     return {
         name, valueOf, values: [...groups.keys()], baseline: plain && valueOf(plain),
-        crossed: sizes.every(size => size <= CROSSED_SHARE),
-        entropy: -sizes.reduce((sum, size) => sum + size * Math.log(size), 0),
+        crossed: [...groups.values()].every(group => group.length <= CROSSED_SHARE * test.results.length),
     };
 }
 
@@ -28,20 +26,29 @@ function axesOf(test) {
 
 const changedAxes = (axes, result) => axes.filter(axis => axis.valueOf(result) && axis.valueOf(result) !== axis.baseline);
 
-function isBlamed(test, axis) {
-    return test.findings.some(finding => finding.group !== 'notes' &&
+function isBlamed(test, axis, counts = finding => finding.group !== 'notes') {
+    return test.findings.some(finding => counts(finding) &&
         finding.condition.split(' ').some(term => term.split(/!?=/)[0] === axis.name));
 }
 
-// Gives {crossed, rows, columns, only}; `only` maps axes to the one value that is shown.
+// How evenly the variants spread over the cells of these axes: their entropy.
+function spread(test, ...axes) {
+    const cells = groupBy(test.results, result => axes.map(axis => axis.valueOf(result)).join('+'));
+    return -[...cells.values()].map(cell => cell.length / test.results.length).reduce((sum, size) => sum + size * Math.log(size), 0);
+}
+
+// The first of those with the highest score.
+const best = (items, score) => items.map(item => [item, score(item)]).reduce((a, b) => b[1] > a[1] + 1e-9 ? b : a, [undefined, -Infinity])[0];
+
+// Gives {crossed, rows, columns, only}; `only` maps axes to the one value that is shown. The rows are an axis that a
+// finding blames, and the columns the one that then fills the grid best.
 function firstLayout(test) {
-    const axes = axesOf(test);
-    const ranked = axes.map(axis => ({axis, score: 100 * isBlamed(test, axis) + axis.entropy}))
-        .sort((a, b) => b.score - a.score).map(({axis}) => axis);
-    const even = ranked.filter(axis => axis.crossed);
+    const axes = axesOf(test), even = axes.filter(axis => axis.crossed);
     const crossed = test.results.some(result => changedAxes(axes, result).length > 1);
     if (even.length < 2) return {crossed, rows: REST, columns: even[0] ?? NONE, only: new Map()};
-    return {crossed, rows: ranked[0], columns: even.find(axis => axis !== ranked[0]), only: new Map()};
+    const blamed = axes.filter(axis => isBlamed(test, axis));
+    const rows = best(blamed.length ? blamed : even, axis => spread(test, axis));
+    return {crossed, rows, columns: best(even.filter(axis => axis !== rows), axis => spread(test, rows, axis)), only: new Map()};
 }
 
 // Gives the function from a result to its label on one side of the grid.

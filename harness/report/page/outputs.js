@@ -8,12 +8,16 @@ function markedWords(line, other) {
     return words.length > 400 ? line : words.map((word, i) => word === others[i] || !word.trim() ? word : h('mark', word));
 }
 
+const isCut = (text, number) => !text.lines.has(number) && number <= text.count;
+
+// Of a line that was cut, nothing is known.
+const differsAt = (texts, number) => !texts.some(text => isCut(text, number)) && texts[0].lines.get(number) !== texts[1].lines.get(number);
+
 function outputRow(texts, number) {
     const lines = texts.map(text => text.lines.get(number));
-    const cut = texts.map((text, side) => lines[side] === undefined && number <= text.count);
-    const differs = !cut.includes(true) && lines[0] !== lines[1];
-    const cell = side => cut[side] ? h('td.quiet', '(cut)')
-        : h('td', {class: differs && (side ? 'good' : 'bad')},
+    const differs = differsAt(texts, number);
+    const cell = side => isCut(texts[side], number) ? h('td.quiet', '(cut)')
+        : h('td', {class: differs && (side ? 'bad' : 'good')},
             differs && lines[side] !== undefined ? markedWords(lines[side], lines[1 - side]) : lines[side]);
     return h('tr', {class: differs && 'differs'}, h('td.number', differs && '≠ ', number), cell(0), cell(1));
 }
@@ -22,7 +26,7 @@ function outputRow(texts, number) {
 function sideBySide(label, texts, names, namedLine) {
     const numbers = [...new Set(texts.flatMap(text => [...text.lines.keys()]))].sort((a, b) => a - b);
     const last = Math.max(texts[0].count, texts[1].count);
-    const differs = number => texts[0].lines.get(number) !== texts[1].lines.get(number);
+    const differs = number => differsAt(texts, number);
     const near = numbers.filter((_, i) => numbers.slice(Math.max(0, i - OUTPUT_CONTEXT), i + OUTPUT_CONTEXT + 1).some(differs));
     const holder = h('div');
     function draw(shown) {
@@ -30,7 +34,7 @@ function sideBySide(label, texts, names, namedLine) {
         const head = h('thead', h('tr', h('th.number', 'line'), names.map(name => h('th', name))));
         const build = ({gap, number}) => gap ? gapRow(`${plural(gap, 'line')} ${folded ? 'not shown' : 'cut'}`, 3) : outputRow(texts, number);
         fill(holder, codeTable(label, 'pair', head, items, build, items.findIndex(item => item.number === namedLine)),
-            folded && h('button.more', {onclick: () => draw(numbers)}, 'Show the equal lines too'));
+            folded && h('button.more', {onclick: () => draw(numbers)}, 'Show the other lines too'));
     }
     draw(numbers.length > SHORT_OUTPUT && near.length ? near : numbers);
     return holder;
@@ -59,16 +63,17 @@ const hasOutput = result => [...streamsOf(result).values()].some(Boolean);
 function outputView(result, other) {
     if (!result.row.has('stdout')) return h('p.quiet', 'This record holds no outputs.');
     if (result.verdict === 'not_run' || result.verdict === 'build_error') return h('p.quiet', 'It did not run.');
-    const sides = other && other !== result ? [result, other] : [result];
+    const sides = other && other !== result ? [other, result] : [result];
     const names = sides.map(side => side === result.test.reference ? `${side.name} (the reference)` : side.name);
     const streams = sides.map(streamsOf);
     const titles = [...new Set(streams.flatMap(stream => [...stream.keys()]))].filter(title => streams.some(stream => stream.get(title)));
-    if (!titles.length) return h('p.quiet', sides.length > 1 ? `Neither it nor ${names[1]} printed anything.` : 'It printed nothing.');
+    if (!titles.length) return h('p.quiet', sides.length > 1 ? `Neither it nor ${names[0]} printed anything.` : 'It printed nothing.');
     const namedLine = Number(/line (\d+)/.exec(result.row.cell('detail'))?.[1] ?? NaN);
     const unequal = sides.length > 1 && titles.some(title => streams[0].get(title) !== streams[1].get(title));
     const more = result.row.number('files_left_out');
     return [
-        titles.map(title => streamView(title, streams.map(stream => stream.get(title) ?? ''), names, namedLine)),
+        h('div', {class: !result.failed && 'harmless'},
+            titles.map(title => streamView(title, streams.map(stream => stream.get(title) ?? ''), names, namedLine))),
         unequal && h('p.quiet', 'Every difference in the text is marked. The verdict ignores times, dates and addresses, and allows floats a tolerance.'),
         more > 0 && h('p.cut', `${plural(more, 'more file')} left out; results.csv names them all.`),
     ];

@@ -1,6 +1,6 @@
 // The head of the page, what the report cannot vouch for, and where it was made.
 
-const MOST_NAMED_CASES = 12, MOST_REASONS = 8;
+const MOST_NAMED_CASES = 5, MOST_REASONS = 8;
 
 const SETTINGS = new Map([
     ['gpu', 'GPU'], ['gpu_arch', 'GPU architecture'], ['driver', 'Driver'], ['toolkit', 'CUDA toolkit'],
@@ -36,15 +36,20 @@ function pageHead() {
 }
 
 function caseLinks(cases) {
-    const links = cases.slice(0, MOST_NAMED_CASES).map(test => h('a', {href: `#case-${test.index}`}, test.name));
-    return [joined(links, ', '), cases.length > links.length && ` and ${count(cases.length - links.length)} more`];
+    const holder = h('span.where.quiet');
+    function draw(most) {
+        const links = cases.slice(0, most).map(test => h('a', {href: `#case-${test.index}`}, test.name));
+        return fill(holder, 'In ', joined(links, ', '), cases.length > most &&
+            [' and ', h('button.link.prose', {onclick: () => draw(Infinity).children[most].focus()}, `${count(cases.length - most)} more`)]);
+    }
+    return report.cases.length > 1 && draw(MOST_NAMED_CASES);
 }
 
 // One item for each text that some results have in a column.
 function reasons(results, column, words) {
     const groups = [...groupBy(results, result => result.row.cell(column))].sort((a, b) => b[1].length - a[1].length);
-    const item = (some, reason) => h('li', h('button.link.prose', {onclick: () => showResult(some[0], some)}, words(plural(some.length, 'variant'))),
-        `: ${reason || 'no reason is recorded'}. `, report.cases.length > 1 && h('span.quiet', 'In ', caseLinks(casesOf(some)), '.'));
+    const item = (some, reason) => h('li', h('button.link.prose', {onclick: () => showResult(some[0], some)}, h('b', words(plural(some.length, 'variant')))),
+        `: ${excerpt(reason) || 'no reason is recorded'}. `, caseLinks(casesOf(some)));
     const rest = groups.slice(MOST_REASONS).flatMap(([, some]) => some);
     return [...groups.slice(0, MOST_REASONS).map(([reason, some]) => item(some, reason)), rest.length > 0 && item(rest, 'various other reasons')];
 }
@@ -54,17 +59,18 @@ function limitsSection() {
     const agreeing = cases.filter(test => test.row.yes('agreement_only'));
     const unexplained = cases.filter(test => test.results.some(result => result.failed) && !test.findings.some(finding => finding.failure));
     const once = results.filter(result => result.verdict === 'ok' && result.row.number('runs') === 1);
-    const idle = results.filter(result => result.verdict === 'not_run');
+    const idle = results.filter(result => result.verdict === 'not_run'), rough = results.filter(hasFewSamples);
     return h('ul.card.body.limits',
         setting('notices') && h('li', h('b', 'Notice'), `: ${setting('notices')}.`),
         idle.length ? reasons(idle, 'detail', variants => `${variants} did not run`) : h('li', 'Every variant that compiled was run, itself or as an identical program.'),
-        agreeing.length > 0 && h('li', h('b', 'Agreement is the only check'), ' of the results in ', caseLinks(agreeing),
-            '. Variants were compared with each other and with no known answer, so all could be wrong alike.'),
+        agreeing.length > 0 && h('li', h('b', 'Agreement is the only check of the results'),
+            ': variants were compared with each other and with no known answer, so all could be wrong alike. ', caseLinks(agreeing)),
         !cases[0].row.has('programs') && h('li', 'This page was made from the CSV files alone. It lacks outputs, sources and evidence, and cannot say where agreement was the only check.'),
-        unexplained.length > 0 && h('li', h('b', 'No finding explains'), ' the failures of ', caseLinks(unexplained), '.'),
+        unexplained.length > 0 && h('li', h('b', 'Some failures have no finding'), ', so nothing says why. ', caseLinks(unexplained)),
         reasons(results.filter(result => result.row.cell('note')), 'note', variants => `${variants} with a note`),
         reasons(results.filter(result => result.row.cell('throttle')), 'throttle', variants => `${variants} timed on a throttled GPU`),
         once.length > 0 && h('li', `${plural(once.length, 'variant')} passed on a single run, which a rare race can survive.`),
+        rough.length > 0 && h('li', `Too few samples to be called slower or faster: ${plural(rough.length, 'variant')}. `, caseLinks(casesOf(rough))),
         report.findings.some(finding => finding.row.cell('stage')) &&
             h('li', 'A finding names the compiler stage in which the difference first shows. That alone does not say that the compiler is wrong.'));
 }

@@ -1,16 +1,11 @@
 // Every result in one table, to sort and filter. One page of it is drawn at a time.
 
-const TABLE_PAGE = 50, MOST_DETAIL = 240;
+const TABLE_PAGE = 50;
 
 const numberColumn = (title, name, show = String) => ({
     title, numeric: true, key: result => result.row.number(name),
     show: result => Number.isNaN(result.row.number(name)) ? '' : show(result.row.number(name), result),
 });
-
-function detailExcerpt(result) {
-    const characters = [...result.row.cell('detail').slice(0, 2 * MOST_DETAIL + 2)];
-    return characters.slice(0, MOST_DETAIL).join('') + (characters.length > MOST_DETAIL ? '…' : '');
-}
 
 const TABLE_COLUMNS = [
     {title: 'Case', key: result => result.test.name, show: result => result.test.name},
@@ -20,7 +15,7 @@ const TABLE_COLUMNS = [
     numberColumn('Ratio', 'speed_ratio', (ratio, result) => speedText(result) || `${figure(ratio, 3)}×`),
     numberColumn('Registers', 'registers'),
     numberColumn('Spills, B', 'spill_bytes'),
-    {title: 'Detail', key: result => result.row.cell('detail'), show: detailExcerpt},
+    {title: 'Detail', key: result => result.row.cell('detail'), show: result => excerpt(result.row.cell('detail'))},
 ];
 
 const collator = new Intl.Collator('en', {numeric: true});

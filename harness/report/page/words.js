@@ -2,30 +2,30 @@
 
 // From the gravest on. Each has a sign, since colour alone does not reach every reader.
 const VERDICTS = new Map([
-    ['hang', 'H', 'Hangs', 'proven stuck, or ended at the time limit with no sign of progress'],
-    ['timeout', 'T', 'Runs out of time', 'ended at the time limit while still making progress'],
-    ['crash', 'C', 'Crashes', 'killed by a signal'],
-    ['cuda_error', 'E', 'Gets a CUDA error', 'a CUDA call or a launch failed, whether or not the program checked it'],
-    ['wrong', 'W', 'Gives a wrong result', 'failed its own check'],
-    ['differs', 'D', 'Gives a different result', 'ended cleanly, with other output than the reference; either may be right'],
-    ['flaky', 'F', 'Fails now and then', 'the same binary both passed and failed'],
-    ['build_error', 'B', 'Does not compile', 'the compiler refused it'],
-    ['not_run', '–', 'Did not run', 'never ran, so nothing is known of how it behaves'],
-    ['ok', '✓', 'Passes', 'ran, and passed every check that was made'],
+    ['hang', 'H', 'hangs', 'proven stuck, or ended at the time limit with no sign of progress'],
+    ['timeout', 'T', 'runs out of time', 'ended at the time limit while still making progress'],
+    ['crash', 'C', 'crashes', 'killed by a signal'],
+    ['cuda_error', 'E', 'gets a CUDA error', 'a CUDA call or a launch failed, whether or not the program checked it'],
+    ['wrong', 'W', 'gives a wrong result', 'failed its own check'],
+    ['differs', 'D', 'gives a different result', 'ended cleanly, with other output than the reference; either may be right'],
+    ['flaky', 'F', 'fails now and then', 'the same binary both passed and failed'],
+    ['build_error', 'B', 'does not compile', 'the compiler refused it'],
+    ['not_run', '–', 'did not run', 'never ran, so nothing is known of how it behaves'],
+    ['ok', '✓', 'passes', 'ran, and passed every check that was made'],
 ].map(([name, sign, phrase, meaning], rank) => [name, {sign, phrase, meaning, rank}]));
 
 const KINDS = new Map([
-    ['slow', 'Runs slowly'],
-    ['fastest', 'Has a faster variant'],
-    ['unstable', 'Prints other results from run to run'],
-    ['endless_loop', 'Holds a loop with no exit'],
-    ['hoisted_load', 'Has a polled load moved out of its loop'],
-    ['removed_wait', 'Loses a waiting loop'],
-    ['removed_atomic', 'Loses an atomic operation'],
-    ['split_access', 'Has a wide memory access split up'],
-    ['spills', 'Spills registers'],
-    ['too_many_registers', 'Needs too many registers to launch'],
-    ['uncoalesced', 'Wastes memory traffic'],
+    ['slow', 'runs slowly'],
+    ['fastest', 'has its best time'],
+    ['unstable', 'prints other results from run to run'],
+    ['endless_loop', 'holds a loop with no exit'],
+    ['hoisted_load', 'has a polled load moved out of its loop'],
+    ['removed_wait', 'loses a waiting loop'],
+    ['removed_atomic', 'loses an atomic operation'],
+    ['split_access', 'has a wide memory access split up'],
+    ['spills', 'spills registers'],
+    ['too_many_registers', 'needs too many registers to launch'],
+    ['uncoalesced', 'wastes memory traffic'],
 ]);
 
 const STAGES = new Map([
@@ -40,7 +40,9 @@ const verdictClass = verdict => VERDICTS.has(verdict) ? `v-${verdict}` : 'v-unkn
 const signOf = verdict => VERDICTS.get(verdict)?.sign ?? '?';
 const spaced = name => name.replaceAll('_', ' ');
 const capital = text => text.charAt(0).toUpperCase() + text.slice(1);
-const phraseOf = kind => VERDICTS.get(kind)?.phrase ?? KINDS.get(kind) ?? capital(spaced(kind));
+const phraseOf = kind => VERDICTS.get(kind)?.phrase ?? KINDS.get(kind) ?? `shows ${spaced(kind)}`;
+
+const excerpt = text => text.length > 240 ? `${/^.{120,240}/su.exec(text)}…` : text;
 
 const count = number => String(number).replace(/\B(?=(\d{3})+$)/g, ',');
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
@@ -58,11 +60,16 @@ function timeText(row) {
     return milliseconds(row.number('gpu_ms')) + (low <= high ? ` (${figure(low)} to ${figure(high)})` : '');
 }
 
+// With fewer, no variant is called slower or faster.
+const LEAST_SAMPLES = 4;
+const hasFewSamples = result => result.row.number('samples') < LEAST_SAMPLES;
+
 // Only a difference that was found to be beyond noise is shown.
 const speedText = result => result.speed && result.ratio > 0 ? `${result.speed === 'faster' ? '▼' : '▲'}${figure(result.ratio, 3)}×` : '';
 
 function conditionWords(finding) {
     if (finding.condition === 'always') return finding.failure && finding.kind !== 'flaky' ? ' whatever the flags' : '';
+    if (finding.kind === 'fastest' && finding.good) return [' in ', h('code', finding.good.name)];
     const terms = finding.condition.split(/ (and|or) /).map((term, i) => i % 2 ? ` ${term} ` : h('code', term));
     return finding.condition && [' when ', terms];
 }
@@ -72,6 +79,9 @@ function sentence(text) {
     const [, words, code] = /^(.*?:\d+) {4}(.*)$/s.exec(text) ?? [text, text];
     return [words, code && [' ', h('code.quote', code)]];
 }
+
+// As in "adds -G, drops -O3".
+const flagWords = text => text.split(/((?:^|, )(?:adds|drops|has) | instead of )/).map((piece, i) => i % 2 ? piece : piece && h('code', piece));
 
 const tallyWords = results => h('span.tally', tally(results).map(([verdict, some]) =>
     h('span.verdict', {title: VERDICTS.get(verdict)?.meaning}, mark(verdict), `${count(some.length)} ${spaced(verdict)}`)));
