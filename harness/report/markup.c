@@ -28,9 +28,9 @@ static const char *span(struct arena *arena, const char *text)
     return *text ? text_format(arena, "%s%s%s%s%s", ticks, gap, text, gap, ticks) : "";
 }
 
-const char *markup_code(struct arena *arena, const char *text, size_t most)
+const char *markup_name(struct arena *arena, const char *text)
 {
-    return span(arena, visible_line(arena, text, most));
+    return span(arena, visible_line(arena, text, MARKUP_NAME_BYTES));
 }
 
 // Letters, as in "likely" or "variant's", or a number, as in "0.25" or "30%".
@@ -40,8 +40,10 @@ static bool is_plain(const char *word)
     size_t hexadecimal = strspn(word, DIGITS "abcdefABCDEF");
     bool letters = strspn(word, LETTERS) && strspn(word, LETTERS "'-") == size && hexadecimal < COMMIT_DIGITS;
     size_t digits = strspn(word, DIGITS ".");
-    bool number = strspn(word, DIGITS) && digits <= COMMIT_DIGITS && hexadecimal < COMMIT_DIGITS &&
+    bool number = strspn(word, DIGITS) && hexadecimal < COMMIT_DIGITS &&
                   (!word[digits] || text_equal(word + digits, "%") || text_equal(word + digits, "x"));
+    const char *point = strchr(word, '.');
+    number &= !point || strspn(point + 1, DIGITS) < COMMIT_DIGITS;
     return letters || number;
 }
 
@@ -65,15 +67,15 @@ static struct word split_word(struct arena *arena, const char *text)
     end -= end > 1 && strchr(",.;:", text[end - 1]);
     size_t opened = count_of(text, end, '(');
     size_t closed = count_of(text, end, ')');
-    bool wrapped = end > 2 && *text == '(' && text[end - 1] == ')' && is_plain(text_slice(arena, text + 1, end - 2));
+    bool wrapped = end > 2 && *text == '(' && text[end - 1] == ')' && opened == 1 && closed == 1;
     size_t start = wrapped || (end > 1 && *text == '(' && opened > closed);
     end -= wrapped || (end > 1 && text[end - 1] == ')' && closed > opened);
     return (struct word){text_slice(arena, text, start), text_slice(arena, text + start, end - start), text + end};
 }
 
-const char *markup_prose(struct arena *arena, const char *text, size_t most)
+const char *markup_sentence(struct arena *arena, const char *text)
 {
-    char *line = text_copy(arena, visible_line(arena, text, most));
+    char *line = text_copy(arena, visible_line(arena, text, MARKUP_SENTENCE_BYTES));
     char *source = strstr(line, SOURCE_GAP);
     if (source)
         *source = '\0';
@@ -111,4 +113,11 @@ const char *markup_fence(struct arena *arena, const char *language, const char *
 {
     const char *ticks = ticks_round(arena, text, 3);
     return text_format(arena, "%s%s\n%s\n%s\n", ticks, language, text, ticks);
+}
+
+const char *markup_omission(struct arena *arena, size_t count, const char *what)
+{
+    return count ? text_format(arena, "\nLeft out for length: %zu %s%s. `report.html` has everything.\n", count, what,
+                               text_plural(count))
+                 : "";
 }

@@ -3,10 +3,14 @@
 #pragma once
 #include "base/text.h"
 
-// Each cuts the text at about `most` bytes.
-const char *markup_code(struct arena *arena, const char *text, size_t most);
-const char *markup_prose(struct arena *arena, const char *text, size_t most);
+// Longer texts are cut.
+enum { MARKUP_NAME_BYTES = 120, MARKUP_SENTENCE_BYTES = 500, MARKUP_OMISSION_BYTES = 100 };
+
+const char *markup_name(struct arena *arena, const char *text);
+const char *markup_sentence(struct arena *arena, const char *text);
 // Takes what the two above return.
 const char *markup_table_row(struct arena *arena, strings cells);
 // The text must be visible already.
 const char *markup_fence(struct arena *arena, const char *language, const char *text);
+// Says that so many of `what` did not fit; "" if none.
+const char *markup_omission(struct arena *arena, size_t count, const char *what);

@@ -90,6 +90,11 @@ const char *visible_block(struct arena *arena, struct bytes text, size_t most)
         return buffer_text(&out);
     out = (struct buffer){.arena = arena};
     size_t head = spell(&out, text, &BLOCK, most / 2);
+    const char *line_end = memrchr(text.at, '\n', head);
+    if (line_end) {
+        out.size = 0;
+        head = spell(&out, (struct bytes){text.at, (size_t)(line_end - text.at)}, &BLOCK, most) + 1;
+    }
     struct bytes rest = {text.at + head, text.size - head};
     size_t gap = start_of_end(rest, most / 2);
     buffer_printf(&out, "\n[%zu bytes left out]\n", gap);

@@ -40,7 +40,7 @@ TEST(block_keeps_both_ends_within_its_limit)
 {
     assert_string_equal(visible_block(arena, (struct bytes){"a\0b\n\tc\n", 7}, 100), "a\\x00b\n\tc");
     assert_string_equal(visible_block(arena, text_bytes("first\nsecond\nthird\nlast\n"), 12),
-                        "first\n\n[13 bytes left out]\nlast");
+                        "first\n[13 bytes left out]\nlast");
     uint64_t seed = 1;
     for (size_t most = 0; most < 300; most++) {
         const char *text = text_format(arena, "%s%s%s", nasty_text(&seed), nasty_text(&seed), nasty_text(&seed));
@@ -85,14 +85,13 @@ TEST(prose_puts_all_but_plain_words_into_code)
         {"one\n# two", "one `#` two"},
     };
     for (size_t i = 0; i < COUNT_OF(PAIRS); i++)
-        assert_string_equal(markup_prose(arena, PAIRS[i][0], 100), PAIRS[i][1]);
+        assert_string_equal(markup_sentence(arena, PAIRS[i][0]), PAIRS[i][1]);
 }
 
 TEST(code_cannot_be_closed_from_inside)
 {
     assert_string_equal(markup_fence(arena, "text", "````\n@all"), "`````text\n````\n@all\n`````\n");
-    assert_string_equal(markup_table_row(arena, STRINGS(arena, markup_code(arena, "a|b", 9), "c")),
-                        "| `a\\|b` | c |\n");
+    assert_string_equal(markup_table_row(arena, STRINGS(arena, markup_name(arena, "a|b"), "c")), "| `a\\|b` | c |\n");
 }
 
 TEST(screen_fits_and_paints_only_when_coloured)

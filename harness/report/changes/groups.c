@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/shell.h"
+#include "gen/flags.h"
 #include "harness/explain/shortest.h"
 
 #include <math.h>
@@ -19,15 +20,22 @@ static bool is_resource(enum change_kind kind)
     return kind >= CHANGE_SPILLS && kind <= CHANGE_SHARED;
 }
 
-static const char *words_lacking(struct arena *arena, const char *these, const char *those)
+static strings options_of(struct arena *arena, const char *line)
 {
-    strings own = shell_words(arena, these);
-    strings other = shell_words(arena, those);
-    strings lacking = {0};
-    for (size_t i = 0; i < own.count; i++)
-        if (!strings_have(other, own.at[i]))
-            vec_push(arena, &lacking, own.at[i]);
-    return shell_join(arena, lacking);
+    flag_list flags = flags_parse(arena, shell_words(arena, line));
+    strings options = {0};
+    for (size_t i = 0; i < flags.count; i++)
+        vec_push(arena, &options, shell_join(arena, flags.at[i].words));
+    return options;
+}
+
+static const char *only_in(struct arena *arena, strings these, strings those)
+{
+    struct buffer out = {.arena = arena};
+    for (size_t i = 0; i < these.count; i++)
+        if (!strings_have(those, these.at[i]))
+            buffer_item(&out, " ", these.at[i]);
+    return buffer_text(&out);
 }
 
 static const char *step(struct arena *arena, const char *old, const char *new)
@@ -37,9 +45,18 @@ static const char *step(struct arena *arena, const char *old, const char *new)
 
 static const char *flags_step(struct arena *arena, const struct change *change)
 {
-    const char *dropped = words_lacking(arena, change->old, change->new);
-    const char *added = words_lacking(arena, change->new, change->old);
+    strings old = options_of(arena, change->old);
+    strings new = options_of(arena, change->new);
+    const char *dropped = only_in(arena, old, new);
+    const char *added = only_in(arena, new, old);
     return *dropped || *added ? step(arena, dropped, added) : "another order";
+}
+
+// Another matrix brings or takes the same variants in every case.
+static bool follows_matrix(const struct change *change)
+{
+    return (change->kind == CHANGE_GONE || change->kind == CHANGE_ADDED) && change->pair->old->results.count &&
+           change->pair->new->results.count;
 }
 
 // Changes of one kind share a line where this is equal.
@@ -49,6 +66,8 @@ static const char *key_of(struct arena *arena, const struct change *change)
     const char *test = change->pair ? change->pair->name : "";
     if (kind == CHANGE_INCOMPARABLE)
         return change->detail;
+    if (follows_matrix(change))
+        return text_format(arena, "\n%s", change->new);
     if (kind == CHANGE_FLAGS)
         return flags_step(arena, change);
     if (kind == CHANGE_SOURCE)
@@ -104,12 +123,28 @@ group_list groups_of(const struct changes *changes, enum change_kind kind)
     return groups;
 }
 
+// Whether one group of terms can tell the sides apart. The search for more takes long, and its answers fit no line.
+static bool is_box(struct arena *arena, variant_list variants, const enum side *sides)
+{
+    struct map inside = {.arena = arena};
+    for (size_t v = 0; v < variants.count; v++)
+        for (size_t a = 0; a < variants.at[v].axes.count && sides[v] == SIDE_IN; a++)
+            map_put(&inside, variants.at[v].axes.at[a], &inside);
+    for (size_t v = 0; v < variants.count; v++) {
+        size_t a = 0;
+        while (a < variants.at[v].axes.count && map_get(&inside, variants.at[v].axes.at[a]))
+            a++;
+        if (a == variants.at[v].axes.count && sides[v] == SIDE_OUT)
+            return false;
+    }
+    return inside.count;
+}
+
 // What tells the named variants from the case's others, or NULL where their axes do not.
 static const char *condition_of(struct arena *arena, const struct recorded_case *test, const struct map *named)
 {
     variant_list variants = {0};
     enum side *sides = ARENA_NEW(arena, enum side, test->results.count);
-    struct map seen = {.arena = arena};
     strings columns = {0};
     for (size_t a = 0; a < test->axes.count; a++)
         vec_push(arena, &columns, text_format(arena, "axis_%s", test->axes.at[a]));
@@ -118,13 +153,11 @@ static const char *condition_of(struct arena *arena, const struct recorded_case 
         for (size_t a = 0; a < test->axes.count; a++)
             vec_push(arena, &variant.axes,
                      text_format(arena, "%s=%s", test->axes.at[a], rows_cell(test->results, row, columns.at[a])));
-        const char *place = strings_join(arena, variant.axes, "\n");
-        if (map_get(&seen, place) || test->axes.count > MATRIX_MOST_AXES)
-            return NULL;
-        map_put(&seen, place, &seen);
         sides[row] = map_get(named, variant.name) ? SIDE_IN : SIDE_OUT;
         vec_push(arena, &variants, variant);
     }
+    if (test->axes.count > MATRIX_MOST_AXES || !is_box(arena, variants, sides))
+        return NULL;
     struct condition condition = shortest_condition(arena, variants, sides);
     return condition_text(arena, &condition);
 }
@@ -166,8 +199,7 @@ static const char *verdict_line(struct arena *arena, const change_group *group)
     const struct change *first = group->at[0];
     const char *where = extent(arena, group);
     if (first->kind == CHANGE_GONE)
-        return first->pair->new->results.count ? text_after(where, "in ")
-                                               : text_format(arena, "the whole case, %s", text_after(where, "in "));
+        return text_format(arena, "the whole case, %s", text_after(where, "in "));
     if (first->kind == CHANGE_FLAKY && group->count > 1)
         return text_format(arena, "%s, like %s", where, first->variant);
     return text_format(arena, "%s %s", *first->old ? step(arena, first->old, first->new) : first->new, where);
@@ -206,6 +238,9 @@ const char *groups_line(struct arena *arena, const change_group *group)
         return text_format(arena, "%s: %s %s", cases_text(arena, group), path_name(first->subject), first->detail);
     if (first->kind == CHANGE_FLAGS)
         return text_format(arena, "%s: %s in %s", cases_text(arena, group), flags_step(arena, first), variants);
+    if (follows_matrix(first))
+        return text_format(arena, "%s: %s%s%s%s", cases_text(arena, group), first->new, *first->new ? " in " : "",
+                           group->count > 1 ? text_format(arena, "%s, like ", variants) : "", first->variant);
     if (first->kind == CHANGE_INCOMPARABLE)
         return text_format(arena, "%s: %s", variants, first->detail);
     return text_format(arena, "%s%s%s: %s%s%s", first->pair->name, *first->subject ? " " : "", first->subject,
