@@ -39,13 +39,14 @@ test_each_finished_night_is_kept_and_an_idle_one_changes_nothing() {
     equal "$(inodes "$REPORT")" "$before" 'the files'
     equal "$(kept)" ''
 
-    mkdir "$REPORT/tickets"
+    exits 0 "$FLAGMATRIX" ticket "$REPORT"
     run 1 "$PROGRAMS/misbehave.c" --no-explain
     said "flagmatrix compare $(kept) report$"
     for name in "${RENDERED[@]}"; do cmp "first/$name" "$(kept)/$name"; done
     diff -r first/outputs "$(kept)/outputs"
-    [[ -d $(kept)/tickets && -z $(find "$(kept)/outputs" -type f -links 1) ]] || fail 'tickets or links are missing'
+    [[ -n $(ls "$(kept)/tickets") && -z $(find "$(kept)/outputs" -type f -links 1) ]] || fail 'tickets or links are missing'
     exits 0 "$FLAGMATRIX" report "$(kept)"
+    exits 0 "$FLAGMATRIX" ticket "$(kept)" -o again
     exits 0 "$FLAGMATRIX" compare "$(kept)" "$REPORT"
 
     exits 0 ninja -C "$REPORT" rerun
@@ -57,7 +58,7 @@ test_each_finished_night_is_kept_and_an_idle_one_changes_nothing() {
     equal "$(kept | wc -l)" 3 'the kept reports'
 }
 
-test_report_waits_for_a_run_and_a_resumed_night_keeps_nothing() {
+test_report_keeps_out_of_a_run_and_a_resumed_night_keeps_nothing() {
     export RECORD=$PWD/record GATE=$PWD/gate
     modes good gated
     in_background "$PROGRAMS/misbehave.c"

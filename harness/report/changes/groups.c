@@ -55,8 +55,8 @@ static const char *flags_step(struct arena *arena, const struct change *change)
 // Another matrix brings or takes the same variants in every case.
 static bool follows_matrix(const struct change *change)
 {
-    return (change->kind == CHANGE_GONE || change->kind == CHANGE_ADDED) && change->pair->old->results.count &&
-           change->pair->new->results.count;
+    return (change->kind == CHANGE_GONE || change->kind == CHANGE_ADDED) && change->pair &&
+           change->pair->old->results.count && change->pair->new->results.count;
 }
 
 // Changes of one kind share a line where this is equal.
@@ -200,8 +200,11 @@ static const char *verdict_line(struct arena *arena, const change_group *group)
     const char *where = extent(arena, group);
     if (first->kind == CHANGE_GONE)
         return text_format(arena, "the whole case, %s", text_after(where, "in "));
+    if (group->count > 1 &&
+        (first->kind == CHANGE_FLAKY || (text_ends(where, " variants") && !text_starts(where, "in all"))))
+        where = text_format(arena, "%s, like %s", where, first->variant);
     if (first->kind == CHANGE_FLAKY && group->count > 1)
-        return text_format(arena, "%s, like %s", where, first->variant);
+        return where;
     return text_format(arena, "%s %s", *first->old ? step(arena, first->old, first->new) : first->new, where);
 }
 
