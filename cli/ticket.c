@@ -95,18 +95,23 @@ bool command_ticket(struct call *call, struct error *error)
         return false;
     const char *folder = call->options.out ? call->options.out : path_join(arena, inputs.at[0], "tickets");
     strings taken = {0};
+    strings aside = {0};
     size_t written = 0;
     for (const struct recorded_case *test = record.cases.at; test < record.cases.at + record.cases.count; test++) {
         bool named = strings_have(wanted, test->name);
-        bool due = (named || !wanted.count) && ticket_is_due(test);
+        bool due = (named || !wanted.count) && ticket_is_due(test, named);
         if (named && !due)
             printf("%s has no finding worth filing\n", shown(arena, test->name));
+        if (!wanted.count && !due && ticket_is_due(test, true))
+            vec_push(arena, &aside, test->name);
         // Every case takes its name, so that --case changes none.
         const char *name = archive_name(arena, test->name, &taken);
         if (due && !write_ticket(&record, test, folder, name, error))
             return false;
         written += due;
     }
+    if (aside.count)
+        printf("Only side notes, which --case NAME files too: %s\n", shown(arena, strings_join(arena, aside, ", ")));
     if (written)
         printf("%zu ticket%s. Sources and inputs go in as they are, so read them before you make one public.\n",
                written, text_plural(written));

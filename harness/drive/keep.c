@@ -168,10 +168,11 @@ static void keep_code(struct night *night, struct outcome *outcome, struct findi
 static void keep_side(struct arena *arena, struct night *night, struct outcome *outcome, struct finding *finding,
                       const char *side, size_t variant)
 {
-    if (finding->minor || variant == NO_VARIANT)
+    if (variant == NO_VARIANT)
         return;
     const struct entrant *entrant = &outcome->trial.entrants[variant];
-    keep_code(night, outcome, finding, side, variant);
+    if (!finding->minor)
+        keep_code(night, outcome, finding, side, variant);
     keep_named(arena, night, outcome, entrant->variant);
     if (entrant->build.status == BUILD_ERROR)
         keep_unbuilt(arena, night, outcome, entrant->variant);

@@ -81,6 +81,18 @@ TEST(what_no_script_can_show_is_said)
     }
 }
 
+TEST(a_side_note_is_filed_only_on_request)
+{
+    claim_for("spills", "g", "");
+    scratch_file("record/findings.csv", "case,kind,nearest_bad,minor\nc,fastest,,yes\nc,spills,b,yes\n");
+    assert_ok(record_load(arena, scratch_path("."), &record, &error));
+    assert_false(ticket_is_due(record.cases.at, false));
+    assert_true(ticket_is_due(record.cases.at, true));
+    ticket_make(arena, &record, record.cases.at, &ticket);
+    assert_int_equal(ticket.claims.count, 1);
+    assert_string_equal(ticket.claims.at[0].method, "by_reading");
+}
+
 TEST(a_pair_may_need_two_toolkits)
 {
     bad_nvcc = "/opt/old/bin/nvcc";
@@ -121,6 +133,7 @@ int main(void)
         cmocka_unit_test(each_failure_has_its_own_symptom),
         cmocka_unit_test(a_hang_is_called_early_only_if_something_vouches_for_it),
         cmocka_unit_test(what_no_script_can_show_is_said),
+        cmocka_unit_test(a_side_note_is_filed_only_on_request),
         cmocka_unit_test(a_pair_may_need_two_toolkits),
         cmocka_unit_test(a_kernel_gets_the_bytes_that_the_tool_gave_it),
         cmocka_unit_test(tar_reads_long_names_and_no_name_leads_out),

@@ -10,15 +10,16 @@
 #include "harness/report/ticket/letter.h"
 #include "harness/report/ticket/script.h"
 
-static bool is_worth_filing(const struct recorded_case *test, size_t row)
+static bool is_worth_filing(const struct recorded_case *test, size_t row, bool side_notes)
 {
-    return !*rows_cell(test->findings, row, "minor") && !text_equal(rows_cell(test->findings, row, "kind"), "fastest");
+    return (side_notes || !*rows_cell(test->findings, row, "minor")) &&
+           !text_equal(rows_cell(test->findings, row, "kind"), "fastest");
 }
 
-bool ticket_is_due(const struct recorded_case *test)
+bool ticket_is_due(const struct recorded_case *test, bool side_notes)
 {
     for (size_t row = 0; row < test->findings.count; row++)
-        if (is_worth_filing(test, row))
+        if (is_worth_filing(test, row, side_notes))
             return true;
     return false;
 }
@@ -163,8 +164,9 @@ void ticket_make(struct arena *arena, const struct record *record, const struct 
     read_facts(ticket);
     read_files(ticket);
     learn_secrets(ticket);
+    bool side_notes = !ticket_is_due(test, false);
     for (size_t row = 0; row < test->findings.count; row++)
-        if (is_worth_filing(test, row))
+        if (is_worth_filing(test, row, side_notes))
             vec_push(arena, &ticket->claims, claim_of(ticket, row));
     learn_places(ticket);
 

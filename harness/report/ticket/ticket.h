@@ -38,8 +38,8 @@ struct ticket {
     strings warnings;
 };
 
-bool ticket_is_due(const struct recorded_case *test);
-// For a case that is due. Whatever the record lacks is left out, with a warning.
+bool ticket_is_due(const struct recorded_case *test, bool side_notes);
+// For a case that is due; its side notes go in only if it has nothing else. What the record lacks gets a warning.
 void ticket_make(struct arena *arena, const struct record *record, const struct recorded_case *test,
                  struct ticket *ticket);
 
