@@ -77,7 +77,7 @@ static bool is_common(const char *word)
 // As in name@host, ~name, "user: name" and HOSTNAME=name; or "user name" at the end of a phrase.
 static bool is_introduced(struct bytes text, size_t at, size_t size)
 {
-    char next = at + size < text.size ? text.at[at + size] : '\n';
+    char next = *(at + size < text.size ? text.at + at + size : "\n");
     if (next == '@' || (at && text.at[at - 1] == '~') ||
         (at > 1 && text.at[at - 1] == '@' && is_alphanumeric(text.at[at - 2])))
         return true;
@@ -206,7 +206,7 @@ static size_t replace_path(struct scrubber *scrubber, struct buffer *out, struct
     walk.size = walk.depth = walk.toolkit = 0;
     while (walk.size < text.size && text.at[walk.size] == '/' && step(scrubber, text, &walk)) {
     }
-    char before = at ? text.at[-1] : ' ';
+    char before = *(at ? text.at - 1 : " ");
     bool opens = (!is_path_byte(before) && before != '*' && before != '<') || among(before, "@{") ||
                  (at > 1 && among(before, "ILBT") && text.at[-2] == '-');
     size_t end = path_end(text, walk.size, mode == SCRUB_WORD || before == '"');
