@@ -155,6 +155,19 @@ test_a_kernel_case_gets_a_launcher_and_no_gpu_is_no_proof() {
     grep -q '\.file.*"source/kernels.cu"' "$TICKET/evidence/differs.good.ptx"
 }
 
+test_a_build_of_several_commands_with_a_library_of_its_own() {
+    echo 'int code(void) { return CODE; }' >code.c
+    echo 'int code(void); int main(void) { return code(); }' >main.c
+    matrix good=-DCODE=0 bad=-DCODE=5
+    run 1 main.c code.c --no-explain
+    local steps="/usr/bin/cc \1 -shared \3 -o libcode.so \&\& /usr/bin/cc \2 libcode.so -Wl,-rpath=. -o a.out"
+    sed -Ei "s#[^,]*nvcc .*(-DCODE=.) ([^ ]*) ([^ ]*) -o a.out#\"$steps\"#" report/record/results.csv
+    unpack main
+    grep -q 'cc -DCODE=5 -shared source/code.c -o libcode.so && cc source/main.c' "$TICKET/repro.sh"
+    repro 0
+    said 'exit status 5'
+}
+
 test_there_may_be_nothing_to_file() {
     modes good
     run 0 "$PROGRAMS/misbehave.c"

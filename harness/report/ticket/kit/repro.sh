@@ -70,8 +70,8 @@ nvcc() {
 compile() {
     use "$1"
     if [ "$1" = good ]; then say "building the good variant, $good"; else say "building the bad variant, $bad"; fi
-    rm -f a.out
-    (export LC_ALL=C && "build_$1") 3>&1 >"$1.build" 2>&1 && mv a.out "$1.out" 2>>"$1.build"
+    # shellcheck disable=SC2086 # a list of plain names
+    mkdir "$1" && (cd "$1" && reach TOOLKIT $parts && export LC_ALL=C && "build_$1") 3>&1 >"$1.build" 2>&1
 }
 
 must_compile() { compile "$1" || { excerpt "$1.build" && cannot "the $1 variant does not build here"; }; }
@@ -101,7 +101,7 @@ bring() {
 
 beside() { [ -e "./${1##*/}" ] || ln -s "./$1" "./${1##*/}"; }
 
-# reach NAME...: lets the run name files as the commands do.
+# reach NAME...: links parts of the ticket into the current folder.
 reach() { for name; do [ -e "$name" ] || ln -s "$work/$name" . || return; done; }
 
 # launch [NAME=VALUE...] PROGRAM [ARGUMENT...]
@@ -144,7 +144,9 @@ attempt() {
     mkdir -p "$run/run" && touch "$run/stdout" "$run/stderr" "$run/log" "$run/probe" || cannot "$work is not writable"
     if [ "$1" != gpu ]; then
         use "$1"
-        cp "$1.out" "$run/run/a.out" && (cd "$run/run" && prepare_run) || cannot "the run's folder cannot be set up"
+        # A project's own shared libraries are looked for in the run's folder.
+        find "$1" -type f \( -name '*.so' -o -name '*.so.*' \) -exec cp {} "$run/run" \;
+        cp "$1/a.out" "$run/run" && (cd "$run/run" && prepare_run) || cannot "the run's folder cannot be set up"
     fi
     started=$(clock)
     (cd "$run/run" && "run_$1") </dev/null >>"$run/stdout" 2>>"$run/stderr" &
@@ -354,7 +356,7 @@ spilled_bytes() {
 }
 
 narrow_accesses() {
-    PATH=$toolkit/bin:$PATH cuobjdump -sass "$1.out" >listing 2>&1 || return
+    PATH=$toolkit/bin:$PATH cuobjdump -sass "$1/a.out" >listing 2>&1 || return
     awk -v kernel="$2" '/Function : / { counts = kernel == "" || index($NF, kernel) }
         counts && / (LD|ST)[GSL]?[. ]/ && !/ (LD|ST)[GSL]?[.A-Z0-9]*\.(64|128|256)[. ]/ { sum++ } END { print sum + 0 }' listing
 }
