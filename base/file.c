@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 
 #include <dirent.h>
@@ -105,10 +106,10 @@ static bool write_with_mode(const char *path, struct bytes data, mode_t mode, st
 {
     struct arena arena = {0};
     const char *folder = path_folder(&arena, path);
-    const char *partial = text_format(&arena, "%s/.partial-%ld", folder, (long)getpid());
+    // Processes on two nodes of a cluster may have one id.
+    const char *partial = text_format(&arena, "%s/.partial-%ld-%.0f", folder, (long)getpid(), clock_now() * 1e9);
     bool ok = file_make_folder(folder, error);
     if (ok) {
-        unlink(partial);
         int fd = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
         ok = (fd >= 0 && file_write_all(fd, data)) || error_errno(error, "cannot write %s", path);
         if (fd >= 0 && close(fd) != 0 && ok)

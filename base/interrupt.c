@@ -1,20 +1,23 @@
 #include "base/interrupt.h"
 
-#include "base/arena.h"
+#include "base/clock.h"
 
+#include <math.h>
 #include <signal.h>
+#include <sys/time.h>
 
+// The signal's number, or 0.
 static volatile sig_atomic_t pending;
 
 static void on_signal(int number)
 {
-    (void)number;
-    pending = 1;
+    if (number != SIGALRM || !pending)
+        pending = number;
 }
 
 void interrupt_catch(void)
 {
-    const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGALRM};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct sigaction action = {0};
         sigaction(numbers[i], NULL, &action);
@@ -31,4 +34,33 @@ void interrupt_catch(void)
 bool interrupt_pending(void)
 {
     return pending;
+}
+
+bool interrupt_is_hangup(void)
+{
+    return pending == SIGHUP;
+}
+
+void interrupt_set_alarm(double when)
+{
+    double seconds = when - clock_calendar();
+    if (seconds < 1e-3)
+        on_signal(SIGALRM);
+    else
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e6)}},
+                  NULL);
+}
+
+bool interrupt_end_alarm(void)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    bool rang = pending == SIGALRM;
+    if (rang)
+        pending = 0;
+    return rang;
+}
+
+void interrupt_forget(void)
+{
+    pending = 0;
 }

@@ -4,3 +4,11 @@
 
 void interrupt_catch(void);
 bool interrupt_pending(void);
+// Whether the flag was set because the terminal has gone.
+bool interrupt_is_hangup(void);
+// Sets the flag at that time by clock_calendar(), or at once if that is past.
+void interrupt_set_alarm(double when);
+// Calls the alarm off. True if it had set the flag, which it then clears.
+bool interrupt_end_alarm(void);
+// For work that is to be done although the user has interrupted, and that a second interrupt ends.
+void interrupt_forget(void);

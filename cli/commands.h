@@ -1,7 +1,7 @@
 // The commands. Each returns false with an error, or true with `status` left at 0 or set.
 #pragma once
 #include "cli/options.h"
-#include "harness/run/gpu.h"
+#include "harness/drive/drive.h"
 
 struct call {
     struct arena *arena;
@@ -22,9 +22,20 @@ bool command_doctor(struct call *call, struct error *error);
 bool command_refresh(struct call *call, struct error *error);
 bool command_step(struct call *call, struct error *error);
 bool command_harness(struct call *call, struct error *error);
+bool command_shift(struct call *call, struct error *error);
+bool command_job(struct call *call, struct error *error);
 bool command_worker(struct call *call, struct error *error);
 
 // The parts of `gen` and `harness` that `run` is made of.
 bool gen_folder(struct call *call, bool resume, struct plan *plan, struct error *error);
+// Says how large the job is.
+const char *gen_size(struct arena *arena, const struct plan *plan);
 bool harness_begin_round(struct call *call, const char *folder, bool afresh, struct error *error);
-bool harness_report(struct call *call, const struct plan *plan, bool built, struct error *error);
+bool harness_report(struct call *call, const struct plan *plan, enum drive_start start, struct error *error);
+
+// The parts of `run --slurm`. The merge job leaves its exit status in this file, and after it its error, if any.
+#define SLURM_STATUS_FILE "slurm/status"
+bool slurm_run(struct call *call, const struct plan *plan, struct error *error);
+bool slurm_follow(struct call *call, const struct plan *plan, struct error *error);
+// Reports what the journal has, after a cancel.
+bool job_report_partly(struct call *call, const struct plan *plan, struct error *error);

@@ -12,12 +12,12 @@ bool harness_begin_round(struct call *call, const char *folder, bool afresh, str
                             error);
 }
 
-bool harness_report(struct call *call, const struct plan *plan, bool built, struct error *error)
+bool harness_report(struct call *call, const struct plan *plan, enum drive_start start, struct error *error)
 {
     struct arena *arena = call->arena;
     struct report report;
     struct record record;
-    if (!drive_plan(arena, plan, &call->gpu, built, &report, error) ||
+    if (!drive_plan(arena, plan, &call->gpu, start, &report, error) ||
         !record_load(arena, plan->folder, &record, error))
         return false;
     // A record of another date is an older one, to which this command had nothing to add.
@@ -39,7 +39,7 @@ bool command_harness(struct call *call, struct error *error)
         !harness_begin_round(call, plan.folder, call->options.rerun, error))
         return false;
     gpu_open(call->arena, &call->gpu);
-    if (!harness_report(call, &plan, true, error))
+    if (!harness_report(call, &plan, DRIVE_BUILT, error))
         return false;
     // Findings are the product of `ninja matrix`, not its failure.
     if (!call->options.check && call->status != STATUS_INTERRUPTED)

@@ -22,5 +22,8 @@ bool command_list(struct call *call, struct error *error)
         printf("%.*s\n", (int)(out.size - strlen("\r\n")), out.at);
         arena_free(&arena);
     }
+    // Beside the CSV, not in it.
+    fflush(stdout);
+    fprintf(stderr, "%zu variant%s for each case.\n", variants.count, text_plural(variants.count));
     return true;
 }

@@ -34,6 +34,8 @@ static const struct {
     {"refresh", command_refresh, FOR_OTHERS, NULL},
     {"step", command_step, FOR_STEP, NULL},
     {"harness", command_harness, FOR_HARNESS, NULL},
+    {"shift", command_shift, FOR_OTHERS, NULL},
+    {"job", command_job, FOR_OTHERS, NULL},
     {"worker", command_worker, FOR_OTHERS, NULL},
 };
 

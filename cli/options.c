@@ -13,6 +13,9 @@
 static const double DEFAULT_TIMING_SECONDS = 15;
 static const double DEFAULT_STORE_GB = 20;
 static const double MOST_JOBS = 4096;
+static const double DEFAULT_TASKS = 4;
+static const double MOST_TASKS = 1000;
+static const double MOST_BUDGET_SECONDS = 366 * 86400;
 
 struct option {
     const char *name;
@@ -32,6 +35,10 @@ static const struct option OPTIONS[] = {
      "cross the matrix with one more axis, like 'fix=|-DFIX'"},
     {"--only", "", "CONDITION", TEXT, AT(request.only), PLANNING | FOR_LIST,
      "only the variants where it holds, like 'regs=32|64'"},
+    {"--pairwise", "", "", SWITCH, AT(request.pairwise), PLANNING | FOR_LIST,
+     "a few variants in which every two values meet, and more round failures"},
+    {"--budget", "", "TIME", TEXT, AT(budget), PLANNING,
+     "stop after this long, like 8h; the most telling variants go first"},
     {"--case", "", "NAME", LIST, AT(request.cases), PLANNING | FOR_TICKET | FOR_COMPARE,
      "only this case; may be repeated"},
     {"--out", "-o", "DIR", TEXT, AT(out), PLANNING | FOR_STEP, "the report's folder (a new one under reports/)"},
@@ -45,7 +52,14 @@ static const struct option OPTIONS[] = {
     {"--no-timing", "", "", SWITCH, AT(no_timing), PLANNING, "take no GPU times"},
     {"--timing-budget", "", "SECONDS", TEXT, AT(timing_budget), PLANNING, "for the timing runs of each case (15)"},
     {"--no-explain", "", "", SWITCH, AT(no_explain), PLANNING, "make no extra builds and runs to find causes"},
+    {"--multi-gpu", "", "", SWITCH, AT(multi_gpu), PLANNING, "the program uses several GPUs: let each run see all"},
     {"--rerun", "", "", SWITCH, AT(rerun), PLANNING | FOR_HARNESS, "measure afresh instead of resuming"},
+    {"--slurm", "", "", SWITCH, AT(slurm), FOR_RUN, "build, run and merge in Slurm jobs"},
+    {"--sbatch", "", "'OPTIONS'", LIST, AT(sbatch), FOR_RUN, "the site's options for those jobs, like '-p gpu -t 60'"},
+    {"--sbatch-build", "", "'OPTIONS'", LIST, AT(sbatch_build), FOR_RUN,
+     "further ones for the job that builds, like '-p cpu'"},
+    {"--slurm-tasks", "", "N", TEXT, AT(slurm_tasks), FOR_RUN, "the size of the job array (4)"},
+    {"--no-wait", "", "", SWITCH, AT(no_wait), FOR_RUN, "return once the jobs are submitted"},
     {"--quiet", "-q", "", SWITCH, AT(quiet), FOR_GEN, "print only errors"},
     {"", "-I", "DIR", NVCC, AT(request.flags), PLANNING, "a folder of headers"},
     {"", "-D", "MACRO", NVCC, AT(request.flags), PLANNING, "a macro to define"},
@@ -175,13 +189,47 @@ static bool read_number(const char *option, const char *text, double *value, str
     return *value >= 0 || error_input(error, "%s %s: write a number of 0 or more", option, text);
 }
 
-bool options_settings(struct arena *arena, const struct options *options, struct settings *settings,
-                      struct error *error)
+// Reads "8h", "90m", "1h30m" or "45s".
+static bool read_budget(const char *text, double *seconds, struct error *error)
+{
+    static const char UNITS[] = "smhd";
+    static const double UNIT_SECONDS[] = {1, 60, 3600, 86400};
+    const char *at = text;
+    for (size_t digits = 0; at && (digits = strspn(at, "0123456789.")) && at[digits] && strchr(UNITS, at[digits]);) {
+        *seconds += text_double(at) * UNIT_SECONDS[strchr(UNITS, at[digits]) - UNITS];
+        at += digits + (text_starts(at + digits, "min") ? strlen("min") : 1);
+    }
+    return !text || (!*at && *seconds > 0 && *seconds <= MOST_BUDGET_SECONDS) ||
+           error_input(error, "--budget %s: write a time of at most a year with its unit, like 8h, 90m or 1h30m", text);
+}
+
+static bool read_slurm(struct arena *arena, struct options *options, struct error *error)
+{
+    double tasks = DEFAULT_TASKS;
+    if (!options->slurm &&
+        (options->sbatch.count || options->sbatch_build.count || options->slurm_tasks || options->no_wait))
+        return error_input(error, "--sbatch, --sbatch-build, --slurm-tasks and --no-wait are for --slurm; add that");
+    if (!read_number("--slurm-tasks", options->slurm_tasks, &tasks, error))
+        return false;
+    if (tasks < 1 || tasks > MOST_TASKS || tasks != floor(tasks))
+        return error_input(error, "--slurm-tasks %s: write a whole number from 1 to %g", options->slurm_tasks,
+                           MOST_TASKS);
+    options->tasks = (size_t)tasks;
+    options->request.elsewhere = options->slurm;
+    if (!shell_split(arena, strings_join(arena, options->sbatch, " "), &options->sbatch_words, error))
+        return error_at(error, "--sbatch");
+    return shell_split(arena, strings_join(arena, options->sbatch_build, " "), &options->sbatch_build_words, error) ||
+           error_at(error, "--sbatch-build");
+}
+
+bool options_settings(struct arena *arena, struct options *options, struct settings *settings, struct error *error)
 {
     double jobs = 0;
     double gigabytes = DEFAULT_STORE_GB;
     double budget = DEFAULT_TIMING_SECONDS;
-    if (!read_number("-j", options->jobs, &jobs, error) ||
+    double night = 0;
+    if (!read_budget(options->budget, &night, error) || !read_slurm(arena, options, error) ||
+        !read_number("-j", options->jobs, &jobs, error) ||
         !read_number("--store-size", options->store_size, &gigabytes, error) ||
         !read_number("--timing-budget", options->timing_budget, &budget, error))
         return false;
@@ -196,6 +244,11 @@ bool options_settings(struct arena *arena, const struct options *options, struct
                                   .store_bytes = gigabytes * 1e9,
                                   .jobs = (size_t)jobs,
                                   .plain = options->plain,
+                                  .budget = night,
+                                  .reach = options->request.growth.reach,
+                                  .pairwise = options->request.pairwise,
+                                  .slurm = options->slurm,
+                                  .multi_gpu = options->multi_gpu,
                                   .explain = !options->no_explain,
                                   .timing_budget = options->no_timing ? 0 : budget};
     return true;

@@ -23,12 +23,24 @@ struct options {
     const char *store_size;
     const char *jobs;
     const char *timing_budget;
+    const char *budget;
+    strings sbatch;
+    strings sbatch_build;
+    const char *slurm_tasks;
+    bool slurm;
+    bool no_wait;
     bool no_timing;
     bool no_explain;
     bool rerun;
     bool plain;
+    bool multi_gpu;
     bool quiet;
     bool help;
+
+    // Set by options_settings.
+    strings sbatch_words;
+    strings sbatch_build_words;
+    size_t tasks;
 
     // Of the commands that only Ninja runs.
     const char *toolkit;
@@ -40,5 +52,4 @@ struct options {
 bool options_parse(struct arena *arena, unsigned command, strings words, struct options *options, struct error *error);
 const char *options_help(struct arena *arena, unsigned command);
 // Checks the options that become a plan's settings.
-bool options_settings(struct arena *arena, const struct options *options, struct settings *settings,
-                      struct error *error);
+bool options_settings(struct arena *arena, struct options *options, struct settings *settings, struct error *error);

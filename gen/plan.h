@@ -2,6 +2,7 @@
 // writes it into the report's folder; everything later reads it from there.
 #pragma once
 #include "gen/case.h"
+#include "gen/growth.h"
 
 // What the user asked for.
 struct request {
@@ -15,6 +16,9 @@ struct request {
     const char *arch;       // --arch
     const char *local_arch; // of the GPU that was there at generation, or NULL
     const char *nvcc;       // the one that an earlier generation found, or NULL
+    bool pairwise;
+    bool elsewhere; // the variants will run on other machines, whose GPUs cannot be asked
+    struct growth growth;
 };
 
 struct settings {
@@ -27,6 +31,11 @@ struct settings {
     bool plain;
     bool explain;
     double timing_budget; // seconds for each case; 0 for no timing
+    double budget;        // seconds for the whole command; 0 for no end
+    size_t reach;         // see growth.h
+    bool pairwise;
+    bool multi_gpu; // each run sees all the GPUs
+    bool slurm;
 };
 
 struct plan {
@@ -40,5 +49,11 @@ struct plan {
 bool plan_make(struct arena *arena, const struct request *request, struct plan *plan, struct error *error);
 // The variants of the request's matrix alone.
 bool plan_list(struct arena *arena, const struct request *request, variant_list *variants, struct error *error);
+// Whether a variant is among those to build.
+static inline bool plan_reaches(const struct plan *plan, const struct variant *variant)
+{
+    return plan->settings.budget <= 0 || variant->rank < plan->settings.reach;
+}
+
 bool plan_save(struct arena *arena, const struct plan *plan, struct error *error);
 bool plan_load(struct arena *arena, const char *folder, struct plan *plan, struct error *error);

@@ -17,13 +17,15 @@ static bool save_settings(struct arena *arena, const struct plan *plan, struct e
 {
     const struct settings *settings = &plan->settings;
     struct buffer out = {.arena = arena};
-    table_write_row(
-        &out, text_words(arena, "format store store_bytes nvcc arch gpu jobs plain timing_budget notices explain"));
+    table_write_row(&out, text_words(arena, "format store store_bytes nvcc arch gpu jobs plain timing_budget notices "
+                                            "explain budget pairwise multi_gpu slurm reach"));
     table_write_row(&out, STRINGS(arena, FLAGMATRIX_FORMAT, settings->store, table_number(arena, settings->store_bytes),
                                   settings->nvcc, settings->arch, text_format(arena, "%d", settings->gpu),
                                   text_format(arena, "%zu", settings->jobs), settings->plain ? "yes" : "",
                                   table_number(arena, settings->timing_budget), shell_join(arena, plan->notices),
-                                  settings->explain ? "yes" : ""));
+                                  settings->explain ? "yes" : "", table_number(arena, settings->budget),
+                                  settings->pairwise ? "yes" : "", settings->multi_gpu ? "yes" : "",
+                                  settings->slurm ? "yes" : "", text_format(arena, "%zu", settings->reach)));
     return save(arena, plan, "settings.csv", &out, error);
 }
 
@@ -45,7 +47,7 @@ static bool save_cases(struct arena *arena, const struct plan *plan, struct erro
 static bool save_variants(struct arena *arena, const struct plan *plan, struct error *error)
 {
     struct buffer out = {.arena = arena};
-    table_write_row(&out, text_words(arena, "case variant axes flags env nvcc inexact drop"));
+    table_write_row(&out, text_words(arena, "case variant axes flags env nvcc inexact drop rank"));
     for (const struct test_case *test = plan->cases.at; test < plan->cases.at + plan->cases.count; test++) {
         for (size_t i = 0; i < test->variants.count; i++) {
             const struct variant *variant = &test->variants.at[i];
@@ -53,7 +55,8 @@ static bool save_variants(struct arena *arena, const struct plan *plan, struct e
             table_write_row(&out,
                             STRINGS(&scratch, test->name, variant->name, shell_join(&scratch, variant->axes),
                                     shell_join(&scratch, variant->flags), shell_join(&scratch, variant->environment),
-                                    variant->nvcc, variant->inexact ? "yes" : "", shell_join(&scratch, variant->drop)));
+                                    variant->nvcc, variant->inexact ? "yes" : "", shell_join(&scratch, variant->drop),
+                                    text_format(&scratch, "%zu", variant->rank)));
             arena_free(&scratch);
         }
     }
@@ -91,6 +94,11 @@ static bool load_settings(struct arena *arena, struct plan *plan, struct error *
         .explain = *table_cell(&table, 0, "explain"),
         .plain = *table_cell(&table, 0, "plain"),
         .timing_budget = text_double(table_cell(&table, 0, "timing_budget")),
+        .budget = text_double(table_cell(&table, 0, "budget")),
+        .reach = (size_t)text_long(table_cell(&table, 0, "reach")),
+        .pairwise = *table_cell(&table, 0, "pairwise"),
+        .multi_gpu = *table_cell(&table, 0, "multi_gpu"),
+        .slurm = *table_cell(&table, 0, "slurm"),
     };
     plan->notices = shell_words(arena, table_cell(&table, 0, "notices"));
     return true;
@@ -118,6 +126,7 @@ bool plan_load(struct arena *arena, const char *folder, struct plan *plan, struc
                          .name = table_cell(&variants, next, "variant"),
                          .axes = shell_words(arena, table_cell(&variants, next, "axes")),
                          .flags = shell_words(arena, table_cell(&variants, next, "flags")),
+                         .rank = (size_t)text_long(table_cell(&variants, next, "rank")),
                          .drop = shell_words(arena, table_cell(&variants, next, "drop")),
                          .environment = shell_words(arena, table_cell(&variants, next, "env")),
                          .nvcc = table_cell(&variants, next, "nvcc"),

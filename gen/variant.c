@@ -73,9 +73,10 @@ static void walk_from(struct walk *walk, size_t a)
     }
 }
 
-static bool walk_all(struct walk walk, struct error *error)
+static bool walk_all(struct walk walk, bool crossed, struct error *error)
 {
-    walk_from(&walk, 0);
+    if (crossed)
+        walk_from(&walk, 0);
     for (size_t a = 0; a < walk.matrix->axes.count; a++) {
         const struct axis *axis = &walk.matrix->axes.at[a];
         for (size_t v = 0; v < axis->values.count && walk.count <= VARIANT_MOST; v++) {
@@ -93,21 +94,57 @@ static bool walk_all(struct walk walk, struct error *error)
         }
     }
     return walk.count <= VARIANT_MOST ||
-           error_input(error, "%s: the matrix has more than %d variants; mark some values alone, or split it",
+           error_input(error,
+                       "%s: the matrix has more than %d variants; use --pairwise, mark some values alone, or split it",
                        walk.matrix->name, VARIANT_MOST);
 }
 
-bool variants_expand(struct arena *arena, const struct matrix *matrix, variant_list *variants, struct error *error)
+static struct walk start_walk(struct arena *arena, const struct matrix *matrix)
 {
     struct walk walk = {.arena = arena, .matrix = matrix};
     for (size_t a = 0; a < matrix->axes.count; a++)
         walk.empty_choices[a] = text_format(arena, "%s=", matrix->axes.at[a].name);
+    return walk;
+}
+
+static bool add_all(struct arena *arena, const struct matrix *matrix, bool crossed, variant_list *variants,
+                    struct error *error)
+{
+    struct walk walk = start_walk(arena, matrix);
+    walk.count = variants->count;
     // Counted first, so that a matrix that is too large costs no memory.
-    if (!walk_all(walk, error))
+    if (!walk_all(walk, crossed, error))
         return false;
-    *variants = (variant_list){0};
     walk.variants = variants;
-    return walk_all(walk, error);
+    return walk_all(walk, crossed, error);
+}
+
+bool variants_expand(struct arena *arena, const struct matrix *matrix, variant_list *variants, struct error *error)
+{
+    *variants = (variant_list){0};
+    return add_all(arena, matrix, true, variants, error);
+}
+
+bool variants_add_alone(struct arena *arena, const struct matrix *matrix, variant_list *variants, struct error *error)
+{
+    return add_all(arena, matrix, false, variants, error);
+}
+
+struct variant variant_nearest(struct arena *arena, const struct matrix *matrix, strings choices)
+{
+    variant_list one = {0};
+    struct walk walk = start_walk(arena, matrix);
+    walk.variants = &one;
+    for (size_t a = 0; a < matrix->axes.count; a++) {
+        const struct axis *axis = &matrix->axes.at[a];
+        for (const struct value *value = axis->values.at; value < axis->values.at + axis->values.count; value++)
+            if (!value->alone && (!walk.chosen[a] || strings_have(choices, value->choice)) &&
+                condition_holds(&value->when, (strings){walk.choices, a, 0}))
+                walk.chosen[a] = value;
+        walk.choices[a] = walk.chosen[a] ? walk.chosen[a]->choice : walk.empty_choices[a];
+    }
+    add_variant(&walk);
+    return one.at ? one.at[0] : (struct variant){0};
 }
 
 size_t variant_distance(const struct variant *a, const struct variant *b)

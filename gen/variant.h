@@ -12,11 +12,17 @@ struct variant {
     strings environment;
     const char *nvcc;
     bool inexact;
+    size_t rank; // under a budget; see rank.h
 };
 
 typedef VEC(struct variant) variant_list;
 
 // The baseline comes first.
 bool variants_expand(struct arena *arena, const struct matrix *matrix, variant_list *variants, struct error *error);
+// Adds those of them whose value is tried alone.
+bool variants_add_alone(struct arena *arena, const struct matrix *matrix, variant_list *variants, struct error *error);
+// The crossed variant with these axis=value. An axis whose value is missing or does not apply takes the first that
+// does.
+struct variant variant_nearest(struct arena *arena, const struct matrix *matrix, strings choices);
 // The number of axes on which two variants differ, not counting one that is empty in either.
 size_t variant_distance(const struct variant *a, const struct variant *b);

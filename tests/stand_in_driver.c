@@ -1,17 +1,20 @@
 // A libcuda.so.1 on host memory, for testing kernel cases without a GPU. Whatever kernel is launched, it acts out
 // `twice` of programs/kernels.cu, in the mode that the cubin names.
 //
-// While the file named by STAND_IN_DEAD exists, no context can be made. A kernel that hangs creates it.
+// STAND_IN_GPUS has a letter for each GPU, which is its model; by default there is one, "A". While the file whose name
+// is STAND_IN_DEAD and a GPU's number exists, no context can be made on that GPU. A kernel that hangs creates it. It
+// serves as NVML too, and says that STAND_IN_USERS processes use each GPU.
 #include "harness/run/driver.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, UNAVAILABLE = 46, NO_FILE = 301, ILLEGAL_ADDRESS = 700 };
-enum { MOST_CUBIN_BYTES = 1 << 20, MOST_THREADS = 1024 };
+enum { MOST_CUBIN_BYTES = 1 << 20, MOST_THREADS = 1024, MOST_GPUS = 10 };
 
 // The harness's own declarations, under the names that it looks up.
 #define DECLARE(name, suffix, parameters) int name parameters __asm__(#name suffix);
@@ -42,22 +45,91 @@ int cuDriverGetVersion(int *version)
     return 0;
 }
 
+static const char *setting(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value ? value : otherwise;
+}
+
+// The numbers of the visible GPUs, as digits. The tests hide real GPUs with -1, which does not hide these.
+static size_t list_visible(char digits[MOST_GPUS])
+{
+    const char *chosen = setting("CUDA_VISIBLE_DEVICES", "-1");
+    size_t all = strlen(setting("STAND_IN_GPUS", "A"));
+    size_t count = 0;
+    for (const char *at = *chosen == '-' ? "0123456789" : chosen; *at && count < MOST_GPUS; at++)
+        if (*at >= '0' && (size_t)(*at - '0') < all)
+            digits[count++] = *at;
+    return count;
+}
+
+int cuDeviceGetCount(int *count)
+{
+    char digits[MOST_GPUS];
+    *count = (int)list_visible(digits);
+    return 0;
+}
+
 int cuDeviceGet(int *device, int ordinal)
 {
-    *device = ordinal;
+    char digits[MOST_GPUS] = "";
+    if ((size_t)ordinal >= list_visible(digits))
+        return INVALID_VALUE;
+    *device = digits[ordinal] - '0';
     return 0;
 }
 
 int cuDeviceGetName(char *name, int size, int device)
 {
-    snprintf(name, (size_t)size, "Stand-in %d", device);
+    snprintf(name, (size_t)size, "Stand-in %c", setting("STAND_IN_GPUS", "A")[device]);
     return 0;
 }
 
+// Each test has a cache folder of its own, and so GPUs of its own, whose locks do not hold up the other tests.
 int cuDeviceGetUuid(unsigned char *uuid, int device)
 {
+    const char *folder = setting("XDG_CACHE_HOME", "");
     memset(uuid, device, DRIVER_UUID_BYTES);
+    for (size_t i = 0; folder[i]; i++)
+        uuid[1 + i % (DRIVER_UUID_BYTES - 1)] += (unsigned char)folder[i];
     return 0;
+}
+
+// NULL if no GPU is to die.
+static const char *death_mark(char path[PATH_MAX])
+{
+    int device = 0;
+    cuDeviceGet(&device, 0);
+    snprintf(path, PATH_MAX, "%s%d", setting("STAND_IN_DEAD", ""), device);
+    return getenv("STAND_IN_DEAD") ? path : NULL;
+}
+
+int nvmlInit_v2(void);
+int nvmlSystemGetDriverVersion(char *version, unsigned size);
+int nvmlDeviceGetHandleByUUID(const char *uuid, void **device);
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, void *processes);
+
+int nvmlInit_v2(void)
+{
+    return !getenv("STAND_IN_USERS");
+}
+
+int nvmlSystemGetDriverVersion(char *version, unsigned size)
+{
+    snprintf(version, size, "0");
+    return 0;
+}
+
+int nvmlDeviceGetHandleByUUID(const char *uuid, void **device)
+{
+    *device = &fault;
+    return !*uuid;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, void *processes)
+{
+    *count = (unsigned)strtol(setting("STAND_IN_USERS", "0"), NULL, 10);
+    return !device || !processes;
 }
 
 int cuDeviceGetAttribute(int *value, int attribute, int device)
@@ -70,7 +142,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device)
 int cuDevicePrimaryCtxRetain(void **context, int device)
 {
     (void)device;
-    const char *dead = getenv("STAND_IN_DEAD");
+    const char *dead = death_mark((char[PATH_MAX]){0});
     *context = &fault;
     return dead && access(dead, F_OK) == 0 ? UNAVAILABLE : 0;
 }
@@ -166,7 +238,7 @@ int cuFuncSetAttribute(void *function, int attribute, int value)
 
 static void hang(void)
 {
-    const char *dead = getenv("STAND_IN_DEAD");
+    const char *dead = death_mark((char[PATH_MAX]){0});
     if (dead)
         close(creat(dead, 0666));
     for (;;)

@@ -50,7 +50,7 @@ static const char *listing_of(struct arena *arena, const struct disassembler *di
     const struct stored_file *kept = store_get(arena, store, key, &entry) ? entry_file(&entry, STORE_LOG) : NULL;
     if (kept && stored_file_intact(kept))
         return file_text(arena, kept->path);
-    const char *text = sass_disassemble(arena, disassembler->nvdisasm, cubin);
+    const char *text = disassembler->kept_only ? NULL : sass_disassemble(arena, disassembler->nvdisasm, cubin);
     if (text && store_lock(store, key, false)) {
         const char *work = NULL;
         struct error ignored;

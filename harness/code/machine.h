@@ -7,6 +7,7 @@
 struct disassembler {
     const char *nvdisasm; // NULL if there is none
     const struct store *store;
+    bool kept_only; // there is no time to run it
 };
 
 // The cubins that hold a variant's kernels as the GPU gets them: for its arch, and linked if the code is relocatable.

@@ -24,7 +24,7 @@ static const double COUNTERS_START_SECONDS = 60;
 
 static bool may_run(const struct night *night, const struct program *program)
 {
-    return !night->gpu->absent && !program->blocked && !interrupt_pending();
+    return !night->halted && !night->gpu->absent && !program->blocked && !interrupt_pending();
 }
 
 static const char *log_of(struct arena *arena, const struct night *night, const struct run *run)

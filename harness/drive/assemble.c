@@ -5,23 +5,7 @@
 #include "gen/arch.h"
 #include "gen/build/step.h"
 #include "gen/flags.h"
-#include "harness/run/outputs.h"
 #include "harness/run/run_key.h"
-
-void assemble_index_journal(struct night *night)
-{
-    for (size_t i = 0; i < night->journal.runs.count; i++) {
-        const struct run *run = night->journal.runs.at[i];
-        if (run->round != (double)night->round || !outputs_intact(night->plan->folder, run, &night->intact))
-            continue;
-        run_list *runs = map_get(&night->earlier_runs, run->program);
-        if (!runs) {
-            runs = ARENA_NEW(night->arena, run_list, 1);
-            map_put(&night->earlier_runs, run->program, runs);
-        }
-        vec_push(night->arena, runs, run);
-    }
-}
 
 bool assemble_binary_intact(struct night *night, const struct build *build)
 {
@@ -52,7 +36,7 @@ static struct build load_build(struct night *night, const struct test_case *test
     struct job job = job_for(&scratch, &night->plan->settings, test, entrant->variant, &night->toolkits);
     struct build build = build_load(arena, path_join(&scratch, night->plan->folder, job_record_path(&scratch, &job)));
     bool inexact = job.native && fit_of(night, entrant->variant) == FIT_JIT && !job.plain && !case_is_kernel(test);
-    if (build.status == BUILD_OK && (inexact || !assemble_binary_intact(night, &build))) {
+    if (build.status == BUILD_OK && !night->halted && (inexact || !assemble_binary_intact(night, &build))) {
         job.native &= !inexact;
         job.stamps = path_join(&scratch, night->plan->folder, "build/stages");
         const char *record = path_join(&scratch, night->plan->folder, job_record_path(&scratch, &job));
@@ -116,6 +100,7 @@ void assemble_entrant(struct night *night, struct trial *trial, size_t index, co
                       struct map *programs)
 {
     struct entrant *entrant = &trial->entrants[index];
+    entrant->excused = entrant->build.unsupported;
     if (entrant->build.status != BUILD_OK)
         return;
     enum fit fit = fit_of(night, entrant->variant);
@@ -139,16 +124,17 @@ void assemble_trial(struct night *night, const struct test_case *test, bool buil
         .entrants = ARENA_NEW(arena, struct entrant, test->variants.count),
         .errors_logged = gpu_logs_errors(night->gpu),
         .can_probe = night->bench.cupti != NULL,
-        .timing_budget = night->plan->settings.timing_budget,
+        .timing_budget = night->verdicts_only ? 0 : night->plan->settings.timing_budget,
     };
     const char *case_key = run_key_of_case(arena, test);
     struct map programs = {.arena = arena};
     for (size_t i = 0; i < test->variants.count; i++) {
         struct entrant *entrant = &trial->entrants[i];
         entrant->variant = &test->variants.at[i];
-        entrant->build = built ? load_build(night, test, entrant) : build_load(arena, "");
+        bool reached = plan_reaches(night->plan, entrant->variant);
+        entrant->build = built && reached ? load_build(night, test, entrant) : build_load(arena, "");
+        if (!reached && night->halted)
+            entrant->build.message = night->halted;
         assemble_entrant(night, trial, i, case_key, &programs);
     }
-    for (size_t p = 0; p < trial->programs.count; p++)
-        night->report.reused_runs += trial->programs.at[p]->runs.count;
 }

@@ -2,7 +2,6 @@
 #pragma once
 #include "harness/drive/night.h"
 
-void assemble_index_journal(struct night *night);
 // With `built` false, the build was broken off, and its records may be those of older sources.
 void assemble_trial(struct night *night, const struct test_case *test, bool built, struct trial *trial);
 // Does the same for one variant whose build is set, and adds its program to the trial unless `programs` has it by key.

@@ -1,18 +1,47 @@
 #include "harness/drive/drive.h"
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/path.h"
-#include "gen/build/store.h"
-#include "gen/toolkit.h"
-#include "harness/drive/aids.h"
-#include "harness/drive/assemble.h"
-#include "harness/drive/conduct.h"
+#include "gen/growth.h"
+#include "harness/drive/compile.h"
 #include "harness/drive/environment.h"
 #include "harness/drive/folder.h"
 #include "harness/drive/keep.h"
-#include "harness/drive/laboratory.h"
-#include "harness/drive/scan.h"
+#include "harness/drive/pass.h"
+#include "harness/drive/roster.h"
+#include "harness/drive/waves.h"
 #include "harness/report/record_write.h"
+
+#include <math.h>
+
+#define BUDGET_SPENT "the budget was spent before its turn"
+
+// Of a budget, this share is left for the reports.
+static const double REPORT_SHARE = 0.02;
+static const double MOST_REPORT_SECONDS = 60;
+
+// Those that began since the command did are its own, whichever process made them.
+static void count_runs(struct night *night, double since)
+{
+    struct report *report = &night->report;
+    size_t crowded = 0;
+    for (size_t i = 0; i < night->journal.runs.count; i++)
+        report->fresh_runs += night->journal.runs.at[i]->started >= since;
+    for (size_t c = 0; c < report->outcomes.count; c++) {
+        const struct trial *trial = &report->outcomes.at[c]->trial;
+        for (size_t p = 0; p < trial->programs.count; p++) {
+            for (size_t r = 0; r < trial->programs.at[p]->runs.count; r++) {
+                report->reused_runs += trial->programs.at[p]->runs.at[r]->started < since;
+                crowded += trial->programs.at[p]->runs.at[r]->other_users > 0;
+            }
+        }
+    }
+    if (crowded)
+        vec_push(night->arena, &report->notices,
+                 text_format(night->arena, "something else was using the GPU during %zu run%s, so times may be off",
+                             crowded, text_plural(crowded)));
+}
 
 static void add_notices(struct night *night)
 {
@@ -25,6 +54,10 @@ static void add_notices(struct night *night)
             programs_on_gpu |=
                 trial_entrant(trial, trial->programs.at[p])->code.needs_gpu && trial->programs.at[p]->counted;
     }
+    for (const struct gpu *gpu = night->pool->gpus.at; gpu < night->pool->gpus.at + night->pool->gpus.count; gpu++)
+        if (gpu->lost && night->pool->gpus.count > 1)
+            vec_push(arena, notices, text_format(arena, "GPU %d was dropped, since %s", gpu->ordinal, gpu->absent));
+    strings_extend(arena, notices, night->pool->notices);
     strings_extend(arena, notices, night->plan->notices);
     if (programs_on_gpu && !night->bench.cupti)
         vec_push(arena, notices,
@@ -34,7 +67,7 @@ static void add_notices(struct night *night)
 }
 
 // Spares what this report names, so that its binaries are there when someone reads it.
-static void trim_store(const struct night *night, const struct store *store)
+static void trim_store(const struct night *night)
 {
     struct arena arena = {0};
     struct map keep = {.arena = &arena};
@@ -51,87 +84,103 @@ static void trim_store(const struct night *night, const struct store *store)
                 map_put(&keep, path_folder(&arena, paths.at[p]), &keep);
         }
     }
-    store_trim(store, night->plan->settings.store_bytes, &keep);
+    store_trim(&night->store, night->plan->settings.store_bytes, &keep);
     arena_free(&arena);
 }
 
-static bool run_cases(struct night *night, bool built, struct error *error)
+// Whether some case was left without a GPU half-way.
+static bool is_stranded(const struct night *night)
 {
-    struct arena *arena = night->arena;
-    assemble_index_journal(night);
-    for (size_t c = 0; c < night->plan->cases.count; c++) {
-        struct outcome *outcome = ARENA_NEW(arena, struct outcome, 1);
-        assemble_trial(night, &night->plan->cases.at[c], built, &outcome->trial);
-        night->work_total += conduct_work(&outcome->trial);
-        vec_push(arena, &night->report.outcomes, outcome);
+    for (size_t c = 0; c < night->gpus.count; c++)
+        if (night->gpus.at[c]->lost && !pool_spare(night->pool, night->gpus.at[c]))
+            return true;
+    return false;
+}
+
+static bool write_reports(struct night *night, double since, struct error *error)
+{
+    struct report *report = &night->report;
+    for (size_t c = 0; c < report->outcomes.count; c++)
+        keep_case(night, report->outcomes.at[c]);
+    count_runs(night, since);
+    add_notices(night);
+    report->environment = environment_describe(night);
+    report->runs = night->journal.runs;
+    report->no_gpu = night->gpu->absent;
+    report->interrupted |= interrupt_pending();
+    report->round = night->round;
+    report->finished = !report->interrupted && !night->halted && !is_stranded(night);
+    return record_write(report, error);
+}
+
+static bool make_pass(struct night *night, bool built, struct error *error)
+{
+    return night_open(night, "", error) && pass_make(night, built, error);
+}
+
+// Leaves the night open, with the outcomes of its last pass.
+static bool make_passes(struct night *night, struct plan *plan, double deadline, struct error *error)
+{
+    struct night first = *night;
+    if (deadline > 0)
+        interrupt_set_alarm(deadline - fmin(REPORT_SHARE * plan->settings.budget, MOST_REPORT_SECONDS));
+    struct error failure;
+    bool grown = waves_run(night->arena, plan, night->pool, deadline, &failure);
+    night->halted = grown ? NULL : text_copy(night->arena, failure.text);
+    bool ok = make_pass(night, true, error);
+    if (interrupt_end_alarm() && ok) {
+        night_close(night);
+        *night = first;
+        night->halted = BUDGET_SPENT;
+        vec_push(night->arena, &night->report.notices, "the budget is spent; the same command goes on from here");
+        ok = make_pass(night, true, error);
     }
-    scan_code(night);
-    bool ok = true;
-    progress_start(&night->progress, "running");
-    for (size_t c = 0; c < night->report.outcomes.count; c++) {
-        struct outcome *outcome = night->report.outcomes.at[c];
-        // After a failure of the tool nothing more is run, but what the journal has is still judged.
-        for (size_t p = 0; p < outcome->trial.programs.count && !ok; p++)
-            outcome->trial.programs.at[p]->blocked = text_copy(arena, error->text);
-        struct error failure;
-        if (!conduct_trial(night, &outcome->trial, true, &failure) && ok) {
-            *error = failure;
-            ok = false;
-        }
-        if (ok)
-            aids_count(night, &outcome->trial);
-        if (ok && night->plan->settings.explain && !interrupt_pending())
-            laboratory_explain(night, outcome);
-        else
-            findings_of_verdicts(arena, &outcome->trial, &outcome->findings);
-        keep_case(night, outcome);
-    }
-    progress_end(&night->progress);
+    if (!grown)
+        *error = failure;
+    return ok && grown;
+}
+
+bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, enum drive_start start,
+                struct report *report, struct error *error)
+{
+    struct terms terms = {floor(clock_calendar() * 1e3) / 1e3};
+    terms.deadline = plan->settings.budget > 0 ? terms.started + plan->settings.budget : 0;
+    terms = plan->settings.slurm ? roster_terms(arena, plan) : terms;
+    struct plan *growing = ARENA_NEW(arena, struct plan, 1);
+    *growing = *plan;
+    struct pool pool = pool_open(arena, plan, gpu);
+    struct night night = {arena, growing, &pool,
+                          start == DRIVE_CANCELLED ? "the matrix was stopped before its turn" : NULL};
+    night.report.interrupted = start == DRIVE_CANCELLED;
+    bool ok = start == DRIVE_BUILT ? make_passes(&night, growing, terms.deadline, error)
+                                   : make_pass(&night, start == DRIVE_CANCELLED, error);
+    struct error later;
+    if (night.report.outcomes.count)
+        ok = write_reports(&night, terms.started, ok ? error : &later) && ok;
+    *report = night.report;
+    ok = ok && folder_set_round(arena, plan->folder, (struct round){night.round, report->finished}, error);
+    if (ok && report->finished)
+        trim_store(&night);
+    night_close(&night);
     return ok;
 }
 
-bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, bool built, struct report *report,
-                struct error *error)
+bool drive_build(struct arena *arena, const struct plan *plan, struct gpu *gpu, struct error *error)
 {
-    struct round round = folder_round(arena, plan->folder);
-    struct night night = {arena,
-                          plan,
-                          gpu,
-                          .round = round.number,
-                          .report.plan = plan,
-                          .earlier_runs.arena = arena,
-                          .toolkits.arena = arena,
-                          .files.arena = arena,
-                          .binaries.arena = arena,
-                          .intact.arena = arena};
-    const char *cupti = toolkit_find_cupti(arena, plan->settings.nvcc);
-    night.report.environment = environment_describe(arena, plan, gpu, cupti);
-    struct store store;
-    if (!store_open(arena, plan->settings.store, &store, error) ||
-        !bench_open(&night.bench, plan->folder, cupti, error))
+    struct plan grown = *plan;
+    double half_way = roster_terms(arena, plan).deadline - plan->settings.budget / 2;
+    if (plan->settings.budget > 0)
+        interrupt_set_alarm(half_way);
+    bool ok = plan->settings.budget > 0 ? waves_run(arena, &grown, NULL, half_way, error)
+                                        : compile_variants(arena, plan, error);
+    // The other jobs read the plan from the folder, and it must name only what is built.
+    if (interrupt_end_alarm())
+        ok = waves_generate(arena, plan->folder, &(struct growth){grown.settings.reach}, error);
+    struct pool pool = pool_open(arena, plan, gpu);
+    struct night night = {arena, &grown, &pool};
+    if (!ok || !night_open(&night, "", error))
         return false;
-    const char *nvcc = plan->settings.nvcc;
-    night.disassembler = (struct disassembler){toolkit_find_program(arena, nvcc, "nvdisasm"), &store};
-    night.debugger = plan->settings.explain ? toolkit_find_program(arena, nvcc, "cuda-gdb") : NULL;
-    night.sanitizer = toolkit_find_program(arena, nvcc, "compute-sanitizer");
-    night.ncu = toolkit_find_program(arena, nvcc, "ncu");
-    journal_open(arena, plan->folder, &night.journal);
-    bool ok = run_cases(&night, built, error);
-    journal_close(&night.journal);
-    kernel_runner_close(&night.kernels);
-    bench_close(&night.bench);
-
-    add_notices(&night);
-    night.report.runs = night.journal.runs;
-    night.report.no_gpu = gpu->absent;
-    night.report.interrupted = interrupt_pending();
-    *report = night.report;
-    struct error later;
-    ok = record_write(report, ok ? error : &later) && ok;
-    round.finished = ok && !report->interrupted && !gpu->lost;
-    ok = ok && folder_set_round(arena, plan->folder, round, error);
-    if (round.finished)
-        trim_store(&night, &store);
-    store_close(&store);
-    return ok;
+    pass_prepare(&night);
+    night_close(&night);
+    return true;
 }

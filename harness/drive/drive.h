@@ -1,9 +1,18 @@
-// Takes each case of a built plan through running, judging and explaining, and writes the reports.
+// Takes each case of a plan through running, judging and explaining, and writes the reports.
 #pragma once
 #include "harness/report/report.h"
 #include "harness/run/gpu.h"
 
-// The caller has claimed the plan's folder and set its round. With `built` false, the build was broken off, and the
-// reports say only that. An interrupt is no error: the report says that it is partial.
-bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, bool built, struct report *report,
-                struct error *error);
+// How the night stands when the harness takes it over.
+enum drive_start {
+    DRIVE_BUILT,
+    DRIVE_BROKEN_OFF, // the build was, and the reports say only that
+    DRIVE_CANCELLED,  // nothing more is to run, and the reports say what the journal has
+};
+
+// The caller has claimed the plan's folder and set its round. An interrupt is no error: the report says that it is
+// partial.
+bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, enum drive_start start,
+                struct report *report, struct error *error);
+// Only builds and disassembles, for other machines to run. Under a budget, it takes half the time at most.
+bool drive_build(struct arena *arena, const struct plan *plan, struct gpu *gpu, struct error *error);

@@ -26,8 +26,21 @@ static const char *describe_system(struct arena *arena)
                        system.release, system.machine);
 }
 
-strings environment_describe(struct arena *arena, const struct plan *plan, const struct gpu *gpu, const char *cupti)
+strings environment_describe(const struct night *night)
 {
+    struct arena *arena = night->arena;
+    const struct plan *plan = night->plan;
+    const char *cupti = night->bench.cupti;
+    strings models = {0};
+    strings drivers = {0};
+    strings archs = {0};
+    for (size_t c = 0; c < night->gpus.count; c++) {
+        const struct gpu *gpu = night->gpus.at[c];
+        strings_add_once(arena, &models, gpu->name);
+        strings_add_once(arena, &drivers, gpu->driver);
+        if (gpu->arch)
+            strings_add_once(arena, &archs, text_format(arena, "sm_%d", gpu->arch));
+    }
     strings compilers = {0};
     strings matrices = {0};
     for (const struct test_case *test = plan->cases.at; test < plan->cases.at + plan->cases.count; test++) {
@@ -41,9 +54,9 @@ strings environment_describe(struct arena *arena, const struct plan *plan, const
     strings pairs = STRINGS(
         arena, "format_version", FLAGMATRIX_FORMAT, "tool", text_format(arena, "flagmatrix %s", FLAGMATRIX_VERSION),
         "date", clock_to_text(arena, clock_calendar()), "toolkit", strings_join(arena, compilers, ", "),
-        "host_compiler", environment_version_of(arena, host), "driver", gpu->driver, "gpu", gpu->name, "gpu_arch",
-        gpu->arch ? text_format(arena, "sm_%d", gpu->arch) : "", "os", describe_system(arena), "arch",
-        plan->settings.arch, "matrix", strings_join(arena, matrices, ", "), "build",
+        "host_compiler", environment_version_of(arena, host), "driver", strings_join(arena, drivers, "; "), "gpu",
+        strings_join(arena, models, "; "), "gpu_arch", strings_join(arena, archs, "; "), "os", describe_system(arena),
+        "arch", plan->settings.arch, "matrix", strings_join(arena, matrices, ", "), "build",
         plan->settings.plain ? "plain nvcc" : "shared stages", "cupti", cupti ? path_name(path_real(arena, cupti)) : "",
         "timing_budget_s", text_format(arena, "%g", plan->settings.timing_budget), "speed_threshold",
         text_format(arena, "%g%% and %g ms", 100 * SPEED_THRESHOLD, SPEED_THRESHOLD_MS));

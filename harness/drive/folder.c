@@ -2,17 +2,19 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "harness/drive/slurm.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #define LOCK_FILE "plan/lock"
 #define ROUND_FILE "journal/round"
 
 static const char OWN_NAMES[] =
     "build.ninja plan journal outputs scratch evidence results.csv kernels.csv findings.csv "
-    "followups.csv runs.csv environment.csv record earlier tickets report.html report.md junit.xml";
+    "followups.csv runs.csv environment.csv record slurm earlier tickets report.html report.md junit.xml";
 
 bool folder_claim(struct arena *arena, const char *folder, struct error *error)
 {
@@ -26,14 +28,31 @@ bool folder_claim(struct arena *arena, const char *folder, struct error *error)
             return error_input(error, "%s holds a %s that flagmatrix did not write; choose another folder with -o",
                                folder, names.at[i]);
     }
+    if (slurm_holds(arena, folder))
+        return error_input(error,
+                           "another flagmatrix has Slurm jobs at work in %s; wait for them, or: scancel --name=%s",
+                           folder, slurm_job_name(arena, folder));
+    return folder_lock(arena, folder, error);
+}
+
+bool folder_lock(struct arena *arena, const char *folder, struct error *error)
+{
+    const char *lock = path_join(arena, folder, LOCK_FILE);
+    // A second descriptor would be refused by this process's own lock.
+    static const char *held;
+    if (held && text_equal(held, path_real(arena, lock)))
+        return true;
     if (!file_make_folder(path_folder(arena, lock), error))
         return error_input(error, "%s; choose another folder with -o", error->text);
     int fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (fd < 0)
         return error_input(error, "cannot write in %s: %s; choose another folder with -o", folder, strerror(errno));
-    if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        close(fd);
         return error_input(error, "another flagmatrix is at work in %s; wait for it, or choose another folder with -o",
                            folder);
+    }
+    held = path_real(arena, lock);
     return true;
 }
 

@@ -62,7 +62,7 @@ static struct entrant build_beside(struct laboratory *self, size_t like, const c
         struct error ignored;
         progress_show(&night->progress, night->work_done, night->work_total,
                       text_format(arena, "%s %s (building)", test->name, name));
-        if (!interrupt_pending() && step_build(arena, &job, &entrant.build, &ignored))
+        if (!interrupt_pending() && !night->halted && step_build(arena, &job, &entrant.build, &ignored))
             build_save(arena, record, &entrant.build, &ignored);
     }
     return entrant;

@@ -1,16 +1,22 @@
 // What one pass over a plan works with.
 #pragma once
 #include "harness/code/machine.h"
+#include "harness/drive/pool.h"
 #include "harness/report/progress.h"
 #include "harness/report/report.h"
-#include "harness/run/gpu.h"
 #include "harness/run/journal.h"
 #include "harness/run/kernel.h"
 
 struct night {
     struct arena *arena;
     const struct plan *plan;
-    struct gpu *gpu;
+    struct pool *pool;
+    const char *halted; // why nothing more is built or run, so that the journal alone is judged; or NULL
+    bool verdicts_only; // no times, counters or causes yet
+
+    struct gpu *gpu;        // of the case in hand
+    VEC(struct gpu *) gpus; // by case
+    struct store store;
     struct bench bench;
     struct kernel_runner kernels;
     struct disassembler disassembler;
@@ -23,6 +29,9 @@ struct night {
     struct progress progress;
     double work_done; // see conduct_work
     double work_total;
+    double users_counted; // when the GPU's other users were, by clock_now()
+    long other_users;
+    bool warned;
 
     // Each remembers what was read or worked out once.
     struct map earlier_runs; // of this round, by program
@@ -31,3 +40,12 @@ struct night {
     struct map binaries;
     struct map intact;
 };
+
+// The caller has set the first five members and zeroed the rest. `worker` names a process that shares the folder with
+// others, and is "" for one that has it to itself.
+bool night_open(struct night *night, const char *worker, struct error *error);
+// Reads the journal, anew if others have written to it. Only runs on these GPUs count, or on any if there are none.
+void night_read_journal(struct night *night, strings gpu_ids);
+// Takes a case from its assembled trial to its findings. Only a journal that cannot be written is an error.
+bool night_do_case(struct night *night, struct outcome *outcome, struct error *error);
+void night_close(struct night *night);

@@ -1,7 +1,16 @@
 #include "harness/drive/perform.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "harness/run/cuda_errors.h"
+#include "harness/run/gpu_lock.h"
+
+#include <signal.h>
+
+static const double SIGNAL_SECONDS = 0.2;
+static const double USERS_SECONDS = 2;
+// A shorter wait for the GPU is not worth a word.
+static const double PATIENCE_SECONDS = 2;
 
 struct order perform_order(const struct trial *trial, const struct entrant *entrant, enum role role, double limit)
 {
@@ -22,31 +31,106 @@ static bool suspects_gpu(const struct run *run)
     return false;
 }
 
-bool perform_run(struct arena *arena, struct night *night, const struct program *program, const struct order *order,
-                 struct run *run, struct error *error)
+struct wait {
+    struct night *night;
+    double since;
+};
+
+static void show_waiting(void *context)
+{
+    const struct wait *wait = context;
+    struct night *night = wait->night;
+    if (clock_now() > wait->since + PATIENCE_SECONDS)
+        progress_show(&night->progress, night->work_done, night->work_total, "waiting for another flagmatrix's run");
+}
+
+static int lock(struct night *night, const struct gpu *gpu)
+{
+    return gpu_lock(gpu, show_waiting, &(struct wait){night, clock_now()});
+}
+
+void perform_check_gpu(struct night *night, struct gpu *gpu)
+{
+    int held = lock(night, gpu);
+    gpu_check(night->arena, gpu);
+    gpu_unlock(held);
+}
+
+void perform_warn_of_users(struct night *night, long users)
+{
+    if (users > 0 && !night->warned)
+        progress_warn(&night->progress, "something else is using the GPU, so times may be off and runs may time out");
+    night->warned |= users > 0;
+}
+
+static void observe_gpu(struct arena *arena, struct night *night, struct run *run)
+{
+    if (clock_now() > night->users_counted + USERS_SECONDS) {
+        long users = gpu_count_users(night->gpu) - night->kernels.worker.alive;
+        night->other_users = users > 0 ? users : 0;
+        night->users_counted = clock_now();
+        perform_warn_of_users(night, users);
+    }
+    run->gpu = night->gpu->name;
+    run->gpu_id = gpu_id(arena, night->gpu);
+    run->other_users = (double)night->other_users;
+}
+
+// Slurm and systemd signal every process of a job, and the program may get its signal before the tool does.
+static bool fell_to_interrupt(const struct run *run)
+{
+    if (run->ending == ENDING_SIGNAL && (run->status == SIGTERM || run->status == SIGKILL || run->status == SIGHUP))
+        clock_sleep(SIGNAL_SECONDS);
+    return interrupt_pending() && !run_succeeded(run);
+}
+
+static bool run_once(struct arena *arena, struct night *night, const struct program *program, struct order order,
+                     struct run *run, struct error *error)
 {
     *run = run_empty();
     run->round = (double)night->round;
     run->started = clock_calendar();
-    run->test = order->test->name;
-    run->variant = order->variant->name;
+    run->test = order.test->name;
+    run->variant = order.variant->name;
     run->program = program->key;
-    run->role = order->role;
-    run->limit_s = order->limit;
-    run->gpu = order->on_gpu ? night->gpu->name : "";
+    run->role = order.role;
+    run->limit_s = order.limit;
+    order.selection = night->gpu->selection;
     // A tool needs a process of its own to watch. In exclusive mode, so does any program.
-    bool in_worker = order->kernel && order->role <= ROLE_TIME;
+    bool in_worker = order.kernel && order.role <= ROLE_TIME;
     if (!in_worker)
         kernel_runner_close(&night->kernels);
-    if (!(in_worker ? kernel_run(arena, &night->kernels, night->plan->folder, order, run, error)
-                    : program_run(arena, &night->bench, order, run, error)))
-        return false;
-    if (order->on_gpu && order->role == ROLE_TIME)
+    if (order.on_gpu)
+        observe_gpu(arena, night, run);
+    bool ok = in_worker ? kernel_run(arena, &night->kernels, night->plan->folder, &order, run, error)
+                        : program_run(arena, &night->bench, &order, run, error);
+    if (ok && fell_to_interrupt(run))
+        return error_interrupted(error);
+    if (ok && order.on_gpu && order.role == ROLE_TIME)
         gpu_read_clocks(arena, night->gpu, run);
-    if (order->on_gpu && (run->ending == ENDING_KILLED || suspects_gpu(run)))
+    if (order.on_gpu && (ok ? run->ending == ENDING_KILLED || suspects_gpu(run) : error->status == STATUS_NOT_RUN))
         gpu_check(night->arena, night->gpu);
-    // An error from a GPU that has since proved dead says nothing of the variant.
-    return !(night->gpu->lost && suspects_gpu(run)) || error_tool(error, "%s", night->gpu->absent);
+    return ok;
+}
+
+bool perform_run(struct arena *arena, struct night *night, const struct program *program, const struct order *order,
+                 struct run *run, struct error *error)
+{
+    while (!night->halted && !(order->on_gpu && night->gpu->absent)) {
+        int held = order->on_gpu ? lock(night, night->gpu) : -1;
+        bool ok = interrupt_pending() ? error_interrupted(error) : run_once(arena, night, program, *order, run, error);
+        gpu_unlock(held);
+        if (!order->on_gpu || !night->gpu->lost)
+            return ok;
+        kernel_runner_close(&night->kernels);
+        struct gpu *spare = pool_spare(night->pool, night->gpu);
+        night->gpu = spare ? spare : night->gpu;
+        // An error from a GPU that has since proved dead says nothing of the variant.
+        if (ok && !suspects_gpu(run))
+            return true;
+    }
+    error_set(error, STATUS_NOT_RUN, "%s", night->halted ? night->halted : night->gpu->absent);
+    return false;
 }
 
 bool perform_record(struct night *night, struct program *program, const struct run *run, struct error *error)
@@ -56,6 +140,5 @@ bool perform_record(struct night *night, struct program *program, const struct r
         return false;
     run_list *list = run->role > ROLE_TIME ? &program->aids : &program->runs;
     vec_push(night->arena, list, stored);
-    night->report.fresh_runs++;
     return true;
 }

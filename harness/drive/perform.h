@@ -3,8 +3,13 @@
 #include "harness/drive/night.h"
 
 struct order perform_order(const struct trial *trial, const struct entrant *entrant, enum role role, double limit);
-// After a kill, or an error that could be the GPU's own, checks that the GPU still answers.
+// Holds the GPU's lock meanwhile. After a kill, or an error that could be the GPU's own, checks that the GPU still
+// answers; if not, the night goes on with another of its model, where there is one.
 bool perform_run(struct arena *arena, struct night *night, const struct program *program, const struct order *order,
                  struct run *run, struct error *error);
 // Appends a run to the journal, and to its program.
 bool perform_record(struct night *night, struct program *program, const struct run *run, struct error *error);
+// Marks the GPU lost if it does not answer.
+void perform_check_gpu(struct night *night, struct gpu *gpu);
+// Says so, once a night, if there are any.
+void perform_warn_of_users(struct night *night, long users);

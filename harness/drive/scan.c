@@ -46,7 +46,7 @@ struct item {
     const struct code *same; // an earlier one with the same kernels and instructions, or NULL
 };
 
-void scan_code(struct night *night)
+void scan_code(struct night *night, struct outcome *const *outcomes, size_t count)
 {
     if (!night->plan->settings.explain)
         return;
@@ -54,8 +54,8 @@ void scan_code(struct night *night)
     struct map seen = {.arena = &arena};
     VEC(struct item) items = {0};
     strings distinct = {0};
-    for (size_t c = 0; c < night->report.outcomes.count; c++) {
-        const struct trial *trial = &night->report.outcomes.at[c]->trial;
+    for (size_t c = 0; c < count; c++) {
+        const struct trial *trial = &outcomes[c]->trial;
         for (struct entrant *entrant = trial->entrants; entrant < trial->entrants + trial->test->variants.count;
              entrant++) {
             struct item item = {&entrant->code, scan_cubins(&arena, trial->test, entrant)};
@@ -71,8 +71,8 @@ void scan_code(struct night *night)
         }
     }
     if (items.count && !night->disassembler.nvdisasm)
-        vec_push(night->arena, &night->report.notices,
-                 "nvdisasm was not found, so nothing is read from the machine code");
+        strings_add_once(night->arena, &night->report.notices,
+                         "nvdisasm was not found, so nothing is read from the machine code");
     machine_prepare(&night->disassembler, distinct, night->plan->settings.jobs);
     for (const struct item *item = items.at; item < items.at + items.count && !interrupt_pending(); item++) {
         if (!item->same) {

@@ -1,5 +1,6 @@
 #include "harness/explain/finding.h"
 
+#include "base/pattern.h"
 #include "base/shell.h"
 #include "gen/flags.h"
 
@@ -125,6 +126,25 @@ static void describe_flaky(struct arena *arena, const struct trial *trial, struc
                          seen, ran, failures, runs));
 }
 
+// The words must stand by themselves, since a path may hold them too.
+static bool is_complaint(const char *line)
+{
+    return pattern_found("(^| )([Ee]rror|fatal|undefined)( |:)", text_bytes(line));
+}
+
+bool finding_sides(const struct trial *trial, enum verdict verdict, enum side *sides)
+{
+    bool any = false;
+    for (size_t i = 0; i < trial->test->variants.count; i++) {
+        enum verdict own = trial_verdict(trial, i);
+        bool built = trial->entrants[i].build.status == BUILD_OK;
+        bool informs = verdict == VERDICT_BUILD_ERROR ? built : built && own != VERDICT_NOT_RUN;
+        sides[i] = own == verdict ? SIDE_IN : informs ? SIDE_OUT : SIDE_EITHER;
+        any |= own == verdict;
+    }
+    return any;
+}
+
 static void add_failure(struct arena *arena, const struct trial *trial, enum verdict verdict, finding_list *findings)
 {
     variant_list variants = trial->test->variants;
@@ -136,23 +156,16 @@ static void add_failure(struct arena *arena, const struct trial *trial, enum ver
     known_parse(arena, trial->test->known, &known, &ignored);
     finding.verdict = verdict;
     finding.known = true;
-    bool any = false;
-    for (size_t i = 0; i < variants.count; i++) {
-        enum verdict own = trial_verdict(trial, i);
-        bool built = trial->entrants[i].build.status == BUILD_OK;
-        bool informs = verdict == VERDICT_BUILD_ERROR ? built : built && own != VERDICT_NOT_RUN;
-        sides[i] = own == verdict ? SIDE_IN : informs ? SIDE_OUT : SIDE_EITHER;
-        good[i] = verdict == VERDICT_BUILD_ERROR ? built : own == VERDICT_OK;
-        any |= own == verdict;
-        finding.known &= own != verdict || known_covers(known, verdict, variants.at[i].axes);
-    }
-    if (!any)
+    if (!finding_sides(trial, verdict, sides))
         return;
+    for (size_t i = 0; i < variants.count; i++) {
+        good[i] = verdict == VERDICT_BUILD_ERROR ? sides[i] == SIDE_OUT : trial_verdict(trial, i) == VERDICT_OK;
+        finding.known &= sides[i] != SIDE_IN || known_covers(known, verdict, variants.at[i].axes);
+    }
     finding_locate(arena, &finding, trial, sides, good);
     strings lines = text_lines(arena, trial_ruling(arena, trial, finding.bad).detail);
     size_t telling = 0;
-    while (telling + 1 < lines.count && !strcasestr(lines.at[telling], "error") &&
-           !strstr(lines.at[telling], "fatal") && !strstr(lines.at[telling], "undefined"))
+    while (telling + 1 < lines.count && !is_complaint(lines.at[telling]))
         telling++;
     // The linker's own line comes before the one in which collect2 says that it failed.
     telling -= telling && text_starts(lines.at[telling], "collect2");

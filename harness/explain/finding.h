@@ -41,5 +41,7 @@ bool finding_locate_trait(struct arena *arena, struct finding *finding, const st
                           trait_function *trait, const void *context);
 // Like "adds -G, drops -O3".
 const char *finding_flags_between(struct arena *arena, const struct variant *from, const struct variant *to);
+// Sets for each variant whether it has this verdict, lacks it, or says nothing. False if none has it.
+bool finding_sides(const struct trial *trial, enum verdict verdict, enum side *sides);
 // One for each way in which the case fails, and one if its reference is unstable.
 void findings_of_verdicts(struct arena *arena, const struct trial *trial, finding_list *findings);

@@ -3,6 +3,7 @@
 #include "harness/judge/judge.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const double FIRST_LIMIT_SECONDS = 60;
 static const double LEAST_LIMIT_SECONDS = 10;
@@ -64,7 +65,7 @@ double pace_limit(const struct pace *pace, const struct test_case *test)
 struct scheduler {
     struct arena *arena;
     const struct trial *trial;
-    VEC(struct program *) programs; // those that can run, with the -G ones first
+    VEC(struct program *) programs; // those that can run, the -G ones first, and then by rank
     request_list requests;
 };
 
@@ -229,13 +230,25 @@ static void ask_owed_samples(struct scheduler *scheduler)
     }
 }
 
+static int by_urgency(const void *one, const void *other, void *context)
+{
+    const struct program *a = *(struct program *const *)one;
+    const struct program *b = *(struct program *const *)other;
+    size_t rank_a = trial_entrant(context, a)->variant->rank;
+    size_t rank_b = trial_entrant(context, b)->variant->rank;
+    if (a->debug != b->debug)
+        return a->debug ? -1 : 1;
+    return rank_a != rank_b ? (rank_a < rank_b ? -1 : 1) : (a->variant > b->variant) - (a->variant < b->variant);
+}
+
 request_list schedule_next(struct arena *arena, const struct trial *trial)
 {
     struct scheduler scheduler = {.arena = arena, .trial = trial};
-    for (int debug = 1; debug >= 0; debug--)
-        for (size_t i = 0; i < trial->programs.count; i++)
-            if (trial->programs.at[i]->debug == debug && !trial->programs.at[i]->blocked)
-                vec_push(arena, &scheduler.programs, trial->programs.at[i]);
+    for (size_t i = 0; i < trial->programs.count; i++)
+        if (!trial->programs.at[i]->blocked)
+            vec_push(arena, &scheduler.programs, trial->programs.at[i]);
+    if (scheduler.programs.count)
+        qsort_r(scheduler.programs.at, scheduler.programs.count, sizeof(struct program *), by_urgency, (void *)trial);
     static void (*const PHASES[])(struct scheduler *) = {ask_first_runs,     ask_confirmations, ask_repeats,
                                                          ask_reference_runs, ask_samples,       ask_owed_samples};
     for (size_t i = 0; i < COUNT_OF(PHASES) && scheduler.programs.count && !scheduler.requests.count; i++)

@@ -55,3 +55,9 @@ void progress_end(struct progress *progress)
         fputs("\r\033[K", stderr);
     progress->drawn = false;
 }
+
+void progress_warn(struct progress *progress, const char *warning)
+{
+    progress_end(progress);
+    fprintf(stderr, "Warning: %s.\n", warning);
+}

@@ -14,6 +14,7 @@ struct progress {
 void progress_start(struct progress *progress, const char *activity);
 // `done` and `total` are in any one unit of work; the time left follows from the pace so far.
 void progress_show(struct progress *progress, double done, double total, const char *what);
+void progress_warn(struct progress *progress, const char *warning);
 void progress_end(struct progress *progress);
 // Of the terminal behind a descriptor; those of a generous one if there is none.
 void progress_screen_size(int fd, size_t *rows, size_t *columns);

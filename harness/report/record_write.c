@@ -1,7 +1,5 @@
 #include "harness/report/record_write.h"
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/shell.h"
 #include "harness/report/record_tables.h"
 #include "harness/report/render.h"
@@ -14,10 +12,8 @@ static void describe_night(struct arena *arena, const struct report *report, str
                    STRINGS(arena, text_format(arena, "notices=%s", strings_join(arena, report->notices, "; ")),
                            text_format(arena, "no_gpu=%s", report->no_gpu ? report->no_gpu : ""),
                            text_format(arena, "interrupted=%s", report->interrupted ? "yes" : "")));
-    const char *round = file_text(arena, path_join(arena, folder, "journal/round"));
-    bool lost_gpu = report->no_gpu && !text_starts(report->no_gpu, "no GPU");
-    draft->night = STRINGS(arena, text_format(arena, "round=%ld", round ? text_long(round) : 0),
-                           text_format(arena, "unfinished=%s", report->interrupted || lost_gpu ? "yes" : ""),
+    draft->night = STRINGS(arena, text_format(arena, "round=%ld", report->round),
+                           text_format(arena, "unfinished=%s", report->finished ? "" : "yes"),
                            text_format(arena, "journal_files=%zu", render_journal_files(arena, folder).count),
                            text_format(arena, "runs_made=%zu", report->fresh_runs),
                            text_format(arena, "runs_reused=%zu", report->reused_runs),

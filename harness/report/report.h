@@ -35,6 +35,8 @@ struct report {
     size_t fresh_runs;
     size_t reused_runs;
     bool interrupted;
+    long round;
+    bool finished; // the same command would measure afresh, and not go on
 };
 
 struct tally {

@@ -19,6 +19,7 @@ enum {
     X(cuInit, "", (unsigned))                                                                                   \
     X(cuGetErrorName, "", (int, const char **))                                                                 \
     X(cuDriverGetVersion, "", (int *))                                                                          \
+    X(cuDeviceGetCount, "", (int *))                                                                            \
     X(cuDeviceGet, "", (int *, int))                                                                            \
     X(cuDeviceGetName, "", (char *, int, int))                                                                  \
     X(cuDeviceGetUuid, "", (unsigned char *, int))                                                              \

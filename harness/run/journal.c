@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/table.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -72,9 +73,12 @@ static bool start_file(struct journal *journal, struct buffer *out, struct error
     if (!file_make_folder(journal->folder, error))
         return false;
     // Numbered, so that the names sort as the files were begun.
-    const char *path = text_format(arena, "%s/%05zu-%s-%ld.csv", journal->folder,
-                                   file_list(arena, journal->folder).count + 1, clock_stamp(arena), (long)getpid());
-    journal->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+    size_t number = file_list(arena, journal->folder).count;
+    const char *path = NULL;
+    do {
+        path = text_format(arena, "%s/%05zu-%s-%ld.csv", journal->folder, ++number, clock_stamp(arena), (long)getpid());
+        journal->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+    } while (journal->fd < 0 && errno == EEXIST);
     strings header = run_columns(arena);
     vec_push(arena, &header, "checksum");
     table_write_row(out, header);

@@ -42,11 +42,12 @@ static bool prepare(struct arena *arena, struct kernel_runner *runner, const cha
                     const struct order *order, struct error *error)
 {
     const struct test_case *test = order->test;
-    if (!runner->worker.alive || !strings_equal(runner->environment, order->variant->environment)) {
+    strings environment = order_environment(arena, order);
+    if (!runner->worker.alive || !strings_equal(runner->environment, environment)) {
         runner->test = NULL;
-        runner->environment = order->variant->environment;
-        if (!worker_start(&runner->worker, runner->environment, error))
+        if (!worker_start(&runner->worker, environment, error))
             return false;
+        runner->environment = strings_copy(&runner->worker.arena, environment);
     }
     if (runner->test == test)
         return true;
@@ -101,7 +102,7 @@ bool kernel_run(struct arena *arena, struct kernel_runner *runner, const char *r
         run->ending = process->ending;
         run->status = answer == WORKER_DIED ? process->status : run->status;
     }
-    bool ok = timing || outputs_put_streams(arena, report_folder, process, run, error);
+    bool ok = timing || outputs_put_streams(arena, report_folder, "", process, run, error);
     // A failure that is no CUDA error is the worker's own, such as a full disk.
     if (ok && *run->error_text && !run->errors.count)
         ok = error_tool(error, "%s", run->error_text);

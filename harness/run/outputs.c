@@ -23,13 +23,29 @@ struct bytes outputs_get(struct arena *arena, const char *report_folder, const c
     return *hash && file_read(arena, path_of(arena, report_folder, hash), &data, &ignored) ? data : text_bytes("");
 }
 
-bool outputs_put_streams(struct arena *arena, const char *report_folder, const struct process *process, struct run *run,
-                         struct error *error)
+bool outputs_put_written(struct arena *arena, const char *report_folder, const char *worker, struct bytes data,
+                         const char **hash, struct error *error)
+{
+    const char *own = text_format(arena, "/scratch/%s/run", worker);
+    struct buffer usual = {.arena = arena};
+    for (const char *at = NULL; *worker && data.size && (at = memmem(data.at, data.size, own, strlen(own)));) {
+        size_t before = (size_t)(at - data.at);
+        buffer_write(&usual, data.at, before);
+        buffer_add(&usual, "/scratch/run");
+        data = (struct bytes){at + strlen(own), data.size - before - strlen(own)};
+    }
+    if (usual.size)
+        buffer_write(&usual, data.at, data.size);
+    return outputs_put(arena, report_folder, usual.size ? buffer_bytes(&usual) : data, hash, error);
+}
+
+bool outputs_put_streams(struct arena *arena, const char *report_folder, const char *worker,
+                         const struct process *process, struct run *run, struct error *error)
 {
     struct bytes out = capture_bytes(&process->captures[PROCESS_OUT], arena);
     struct bytes err = capture_bytes(&process->captures[PROCESS_ERR], arena);
-    return (!out.size || outputs_put(arena, report_folder, out, &run->out, error)) &&
-           (!err.size || outputs_put(arena, report_folder, err, &run->err, error));
+    return (!out.size || outputs_put_written(arena, report_folder, worker, out, &run->out, error)) &&
+           (!err.size || outputs_put_written(arena, report_folder, worker, err, &run->err, error));
 }
 
 const char *outputs_hash_of(const char *file)

@@ -7,9 +7,13 @@ bool outputs_put(struct arena *arena, const char *report_folder, struct bytes da
                  struct error *error);
 // Empty for the hash "", and for a file that is gone.
 struct bytes outputs_get(struct arena *arena, const char *report_folder, const char *hash);
+// Like outputs_put, for what a program wrote. Processes that share a report have scratch folders of their own; where
+// the program names that of `worker`, the text is kept as if it had run in the usual one.
+bool outputs_put_written(struct arena *arena, const char *report_folder, const char *worker, struct bytes data,
+                         const char **hash, struct error *error);
 // Keeps what a process printed, as the run's out and err.
-bool outputs_put_streams(struct arena *arena, const char *report_folder, const struct process *process, struct run *run,
-                         struct error *error);
+bool outputs_put_streams(struct arena *arena, const char *report_folder, const char *worker,
+                         const struct process *process, struct run *run, struct error *error);
 // Whether all the outputs of a run are there, and undamaged. `seen` remembers them between calls.
 bool outputs_intact(const char *report_folder, const struct run *run, struct map *seen);
 // The hash in one of a run's `files`.

@@ -39,9 +39,10 @@ static const char *library_path(struct arena *arena, int fd)
     return text_format(arena, "/proc/%ld/fd/%d", (long)getpid(), fd);
 }
 
-bool bench_open(struct bench *bench, const char *report_folder, const char *cupti, struct error *error)
+bool bench_open(struct bench *bench, const char *report_folder, const char *worker, const char *cupti,
+                struct error *error)
 {
-    *bench = (struct bench){report_folder, cupti, -1, -1};
+    *bench = (struct bench){report_folder, worker, cupti, -1, -1};
     return offer_library(flush_image(), &bench->flush_library, error) &&
            offer_library(probe_image(), &bench->probe_library, error);
 }
@@ -69,11 +70,18 @@ static const char *prepend(struct arena *arena, strings environment, const char 
     return text_format(arena, "%s=%s%s%s", name, first, rest && *rest ? ":" : "", rest ? rest : "");
 }
 
+strings order_environment(struct arena *arena, const struct order *order)
+{
+    strings changes = strings_copy(arena, order->selection);
+    strings_extend(arena, &changes, strings_copy(arena, order->variant->environment));
+    return changes;
+}
+
 static strings environment_for(struct arena *arena, const struct bench *bench, const struct order *order,
                                const char *folder)
 {
     strings own = order->variant->environment;
-    strings changes = strings_copy(arena, own);
+    strings changes = order_environment(arena, order);
     strings_extend(arena, &changes,
                    STRINGS(arena, text_format(arena, "PWD=%s/run", folder),
                            text_format(arena, "CUDA_LOG_FILE=%s/log", folder),
@@ -179,14 +187,15 @@ static bool run_in(struct arena *arena, const struct bench *bench, const struct 
                                        : file_text(arena, path_join(arena, folder, PROGRAM_TOOL_LOG));
     if (said && !outputs_put(arena, bench->report_folder, text_bytes(said), &run->log, error))
         return false;
-    return outputs_put_streams(arena, bench->report_folder, &process, run, error) &&
-           scratch_collect(arena, scratch, bench->report_folder, test, run, error);
+    return outputs_put_streams(arena, bench->report_folder, bench->worker, &process, run, error) &&
+           scratch_collect(arena, scratch, bench->report_folder, bench->worker, test, run, error);
 }
 
 bool program_run(struct arena *arena, const struct bench *bench, const struct order *order, struct run *run,
                  struct error *error)
 {
-    const char *folder = path_join(arena, bench->report_folder, "scratch");
+    const char *folder =
+        text_format(arena, "%s/scratch%s%s", bench->report_folder, *bench->worker ? "/" : "", bench->worker);
     bool ok = file_fresh_folder(folder, error) && run_in(arena, bench, order, folder, run, error);
     file_remove(folder);
     return ok;

@@ -6,7 +6,8 @@
 // What all runs of one command share.
 struct bench {
     const char *report_folder;
-    const char *cupti; // NULL if there is none
+    const char *worker; // see night_open
+    const char *cupti;  // NULL if there is none
     int flush_library;
     int probe_library;
 };
@@ -23,12 +24,16 @@ struct order {
     double limit;
     bool probe;
     bool on_gpu;
+    strings selection;    // of the GPU
     strings wrapper;      // a tool and its options, to run the program under; it writes to ../PROGRAM_TOOL_LOG
     const char *debugger; // cuda-gdb: at the limit, or at a fault, take a dump of the GPU and have it read
     strings cubins;       // of a kernel case under a tool: those to launch, one after another
 };
 
-bool bench_open(struct bench *bench, const char *report_folder, const char *cupti, struct error *error);
+// The changes to the environment that the GPU and the variant ask for.
+strings order_environment(struct arena *arena, const struct order *order);
+bool bench_open(struct bench *bench, const char *report_folder, const char *worker, const char *cupti,
+                struct error *error);
 void bench_close(struct bench *bench);
 // Fills in what was observed. However the program fails, that is no error.
 bool program_run(struct arena *arena, const struct bench *bench, const struct order *order, struct run *run,

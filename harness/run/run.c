@@ -49,6 +49,8 @@ static const struct column {
     {"throttle", TEXT, AT(throttle), NULL},
     {"opened_gpu", TEXT, AT(opened_gpu), NULL},
     {"gpu", TEXT, AT(gpu), NULL},
+    {"gpu_id", TEXT, AT(gpu_id), NULL},
+    {"other_users", NUMBER, AT(other_users), NULL},
 };
 
 static void set_cell(struct arena *arena, struct run *run, const struct column *column, const char *cell)

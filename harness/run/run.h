@@ -46,6 +46,8 @@ struct run {
     const char *throttle;
     const char *opened_gpu; // "no" if the watchdog ended it before it had opened the GPU; "" if it had, or unknown
     const char *gpu;        // the model that it ran on; "" if it needed none
+    const char *gpu_id;
+    double other_users; // processes that had a context on that GPU shortly before
 };
 
 typedef VEC(const struct run *) run_list;

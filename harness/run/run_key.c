@@ -73,7 +73,10 @@ static const char *environment_of(struct arena *arena, const char *binary)
         // The first four belong to the shell, and the others end the names of many variables of the CUDA runtime.
         bool named = constants && !text_among(name, "_ PWD OLDPWD SHLVL PATH HOME") &&
                      memmem(constants->data.at, constants->data.size, name, strlen(name) + 1);
-        if (named || steers_libraries(name))
+        // Which GPU or node a run gets is recorded with it.
+        bool placement = text_ends(name, "_VISIBLE_DEVICES") || text_starts(name, "SLURM") ||
+                         text_among(name, "CUDA_DEVICE_ORDER HOSTNAME TMPDIR");
+        if ((named || steers_libraries(name)) && !placement)
             hash_add_text(&hash, variables.at[i]);
     }
     return hash_text(arena, hash);
@@ -91,7 +94,7 @@ const char *run_key(struct arena *arena, const char *case_key, const struct vari
     }
     struct hash hash = {0};
     hash_add_strings(
-        &hash, STRINGS(arena, case_key, build->identity, environment, gpu ? gpu->uuid : "", gpu ? gpu->driver : ""));
+        &hash, STRINGS(arena, case_key, build->identity, environment, gpu ? gpu->name : "", gpu ? gpu->driver : ""));
     hash_add_strings(&hash, variant->environment);
     for (size_t i = 0; i < build->libraries.count; i++)
         if (strstr(path_name(build->libraries.at[i]), ".so"))

@@ -1,5 +1,5 @@
-// What makes two runs the same experiment: the binary, its libraries, inputs and environment, the driver and the GPU.
-// Variants with one key run once, and a run in the journal is reused only under its key.
+// What makes two runs the same experiment: the binary, its libraries, inputs and environment, the driver and the GPU's
+// model. Variants with one key run once, and a run in the journal is reused only under its key.
 #pragma once
 #include "gen/build/job.h"
 #include "harness/run/gpu.h"

@@ -40,8 +40,8 @@ bool scratch_prepare(struct arena *arena, const char *folder, const struct test_
     return file_copy(build->binary, path_join(arena, folder, SCRATCH_PROGRAM), error);
 }
 
-static bool keep_file(struct arena *arena, const char *path, const char *report_folder, const char **hash,
-                      struct error *error)
+static bool keep_file(struct arena *arena, const char *path, const char *report_folder, const char *worker,
+                      const char **hash, struct error *error)
 {
     struct bytes data;
     *hash = "";
@@ -50,7 +50,7 @@ static bool keep_file(struct arena *arena, const char *path, const char *report_
     struct bytes kept = data;
     if (data.size > MOST_KEPT_BYTES)
         kept = text_bytes(text_format(arena, "%zu bytes with hash_%s\n", data.size, hash_of(arena, data)));
-    bool ok = outputs_put(arena, report_folder, kept, hash, error);
+    bool ok = outputs_put_written(arena, report_folder, worker, kept, hash, error);
     file_unmap(data);
     return ok;
 }
@@ -75,8 +75,8 @@ static bool is_input(const struct test_case *test, const char *file)
     return text_equal(file, path_name(SCRATCH_PROGRAM));
 }
 
-bool scratch_collect(struct arena *arena, const char *folder, const char *report_folder, const struct test_case *test,
-                     struct run *run, struct error *error)
+bool scratch_collect(struct arena *arena, const char *folder, const char *report_folder, const char *worker,
+                     const struct test_case *test, struct run *run, struct error *error)
 {
     strings files = file_list_deep(arena, folder);
     bool *written = ARENA_NEW(arena, bool, test->outputs.count);
@@ -87,7 +87,7 @@ bool scratch_collect(struct arena *arena, const char *folder, const char *report
                 listed = written[o] = true;
         const char *hash = NULL;
         const char *name = text_excerpt(arena, text_bytes(files.at[f]), 1000);
-        if (listed && !keep_file(arena, path_join(arena, folder, files.at[f]), report_folder, &hash, error))
+        if (listed && !keep_file(arena, path_join(arena, folder, files.at[f]), report_folder, worker, &hash, error))
             return false;
         if (listed)
             vec_push(arena, &run->files, text_format(arena, "%s=%s", name, hash));

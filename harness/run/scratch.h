@@ -10,5 +10,5 @@
 bool scratch_prepare(struct arena *arena, const char *folder, const struct test_case *test, const struct build *build,
                      struct error *error);
 // Keeps the case's outputs in the report, and lists what else the program wrote.
-bool scratch_collect(struct arena *arena, const char *folder, const char *report_folder, const struct test_case *test,
-                     struct run *run, struct error *error);
+bool scratch_collect(struct arena *arena, const char *folder, const char *report_folder, const char *worker,
+                     const struct test_case *test, struct run *run, struct error *error);

@@ -85,6 +85,10 @@ static void sanitizer_reports_give_their_place(void **state)
     assert_int_equal(warning.state, SANITIZER_COMPLAINS);
     assert_int_equal(warning.place.line, 15);
 
+    struct complaint barrier = sanitizer_parse(&arena, recording("synccheck"));
+    assert_string_equal(barrier.what, "Barrier error detected. Invalid arguments.");
+    assert_int_equal(barrier.place.line, 110);
+
     struct complaint bare = sanitizer_parse(&arena, recording("racecheck_no_lines"));
     assert_string_equal(bare.function, "relay");
     assert_int_equal(bare.place.line, 0);

@@ -1,0 +1,92 @@
+// What each job of `run --slurm` does on its node.
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "cli/commands.h"
+#include "harness/drive/compile.h"
+#include "harness/drive/drive.h"
+#include "harness/drive/folder.h"
+#include "harness/drive/roster.h"
+#include "harness/drive/shift.h"
+
+#include <stdlib.h>
+
+// The command that submitted the job, or a cancelled task, may hold the folder for a moment yet.
+static const double CLAIM_SECONDS = 120;
+
+static bool claim(struct arena *arena, const struct plan *plan, struct error *error)
+{
+    double deadline = clock_now() + CLAIM_SECONDS;
+    while (!folder_claim(arena, plan->folder, error)) {
+        if (clock_now() > deadline || interrupt_pending())
+            return false;
+        clock_sleep(0.2);
+    }
+    return true;
+}
+
+bool job_report_partly(struct call *call, const struct plan *plan, struct error *error)
+{
+    interrupt_forget();
+    if (!folder_lock(call->arena, plan->folder, error)) {
+        error_set(error, STATUS_INTERRUPTED, "cancelled; a job that is ending writes the partial report");
+        return false;
+    }
+    if (!call->gpu.name)
+        gpu_open(call->arena, &call->gpu);
+    return harness_report(call, plan, DRIVE_CANCELLED, error);
+}
+
+static bool build(struct call *call, const struct plan *plan, struct error *error)
+{
+    struct terms terms = roster_terms(call->arena, plan);
+    if (plan->settings.budget > 0 && terms.deadline <= 0)
+        terms.deadline = clock_calendar() + plan->settings.budget;
+    return claim(call->arena, plan, error) && roster_begin(call->arena, plan, &terms, error) &&
+           drive_build(call->arena, plan, &call->gpu, error);
+}
+
+static bool work(struct call *call, const struct plan *plan, const char *step, struct error *error)
+{
+    const char *task = getenv("SLURM_ARRAY_TASK_ID");
+    double deadline = roster_terms(call->arena, plan).deadline;
+    if (deadline > 0)
+        interrupt_set_alarm(deadline);
+    bool ok = shift_work(call->arena, plan, &call->gpu, shift_named(step), task ? (size_t)text_long(task) : 0, error);
+    interrupt_end_alarm();
+    return ok;
+}
+
+// It builds and runs whatever the other jobs have left, so the reports do not depend on how those ended.
+static bool merge(struct call *call, const struct plan *plan, struct error *error)
+{
+    struct arena *arena = call->arena;
+    bool ok = claim(arena, plan, error) && compile_variants(arena, plan, error) &&
+              harness_report(call, plan, DRIVE_BUILT, error);
+    if (interrupt_pending())
+        return ok;
+    struct error ignored;
+    const char *status = text_format(arena, "%d\n%s", (int)(ok ? call->status : error->status), ok ? "" : error->text);
+    file_write(path_join(arena, plan->folder, SLURM_STATUS_FILE), text_bytes(status), &ignored);
+    return ok;
+}
+
+bool command_job(struct call *call, struct error *error)
+{
+    strings words = call->options.request.inputs;
+    if (words.count != 2)
+        return error_input(error, "only flagmatrix run --slurm starts a job; see flagmatrix --help");
+    struct plan plan;
+    if (!plan_load(call->arena, words.at[0], &plan, error))
+        return false;
+    const char *step = words.at[1];
+    if (text_equal(step, "follow"))
+        return slurm_follow(call, &plan, error);
+    gpu_open(call->arena, &call->gpu);
+    bool ok = text_equal(step, "build")   ? build(call, &plan, error)
+              : text_equal(step, "merge") ? merge(call, &plan, error)
+                                          : work(call, &plan, step, error);
+    // The user may have logged out and cancelled all jobs, and then no other process is left to report.
+    return interrupt_pending() && call->status != STATUS_INTERRUPTED ? job_report_partly(call, &plan, error) : ok;
+}

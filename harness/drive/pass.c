@@ -1,0 +1,57 @@
+#include "harness/drive/pass.h"
+
+#include "base/interrupt.h"
+#include "harness/drive/assemble.h"
+#include "harness/drive/conduct.h"
+#include "harness/drive/crew.h"
+#include "harness/drive/scan.h"
+
+static void assemble_all(struct night *night, bool built, strings gpu_ids)
+{
+    struct arena *arena = night->arena;
+    night_read_journal(night, gpu_ids);
+    night->report.outcomes.count = night->gpus.count = 0;
+    night->work_total = 0;
+    for (const struct test_case *test = night->plan->cases.at; test < night->plan->cases.at + night->plan->cases.count;
+         test++) {
+        struct outcome *outcome = ARENA_NEW(arena, struct outcome, 1);
+        night->gpu = pool_choose(arena, night->pool, night->plan, test, !night->halted && !interrupt_pending());
+        assemble_trial(night, test, built, &outcome->trial);
+        night->work_total += conduct_work(&outcome->trial);
+        vec_push(arena, &night->report.outcomes, outcome);
+        vec_push(arena, &night->gpus, night->gpu);
+    }
+    scan_code(night, night->report.outcomes.at, night->report.outcomes.count);
+}
+
+void pass_prepare(struct night *night)
+{
+    assemble_all(night, true, (strings){0});
+}
+
+bool pass_make(struct night *night, bool built, struct error *error)
+{
+    // A cluster hands out another GPU for every job.
+    strings gpu_ids = {0};
+    for (size_t i = 0; i < night->pool->gpus.count && !night->plan->settings.slurm; i++)
+        vec_push(night->arena, &gpu_ids, gpu_id(night->arena, &night->pool->gpus.at[i]));
+    assemble_all(night, built, gpu_ids);
+    if (!night->halted && !night->plan->settings.slurm && !interrupt_pending() && crew_work(night, gpu_ids))
+        assemble_all(night, built, gpu_ids);
+    bool ok = true;
+    progress_start(&night->progress, "running");
+    for (size_t c = 0; c < night->report.outcomes.count; c++) {
+        struct gpu *spare = pool_spare(night->pool, night->gpus.at[c]);
+        if (spare != night->gpu)
+            kernel_runner_close(&night->kernels);
+        night->gpu = spare ? spare : night->gpus.at[c];
+        struct error failure;
+        if (!night_do_case(night, night->report.outcomes.at[c], &failure) && ok) {
+            *error = failure;
+            ok = false;
+            night->halted = text_copy(night->arena, failure.text);
+        }
+    }
+    progress_end(&night->progress);
+    return ok;
+}

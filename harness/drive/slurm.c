@@ -1,0 +1,100 @@
+#include "harness/drive/slurm.h"
+
+#include "base/embed.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/process.h"
+
+#include <stdlib.h>
+
+EMBED(job_script, "harness/drive/slurm_job.sh")
+
+#define SCRIPT SLURM_FOLDER "/job.sh"
+
+static const double ANSWER_SECONDS = 120;
+
+const char *slurm_job_name(struct arena *arena, const char *folder)
+{
+    return text_format(arena, "flagmatrix-%.8s", hash_of(arena, text_bytes(path_real(arena, folder))));
+}
+
+static const char *name_option(struct arena *arena, const char *option, const char *folder)
+{
+    return text_format(arena, "%s=%s", option, slurm_job_name(arena, folder));
+}
+
+bool slurm_submit(struct arena *arena, const char *folder, const struct submission *job, const char **id,
+                  struct error *error)
+{
+    if (!path_find_program(arena, "sbatch", NULL))
+        return error_input(error, "--slurm: sbatch was not found; run this on a login node of the cluster");
+    if (!file_update(path_join(arena, folder, SCRIPT), job_script(), error))
+        return false;
+    struct command command = {STRINGS(arena, "sbatch", "--ntasks=1", "--requeue"), .folder = folder};
+    strings_extend(arena, &command.arguments, job->options);
+    // Of two options the later wins, and these must.
+    strings_extend(
+        arena, &command.arguments,
+        STRINGS(arena, "--parsable", "--open-mode=append", name_option(arena, "--job-name", folder),
+                text_format(arena, "--output=" SLURM_FOLDER "/%s-%s.log", job->step, job->tasks ? "%A_%a" : "%j"),
+                text_format(arena, "--chdir=%s", folder)));
+    if (job->tasks)
+        vec_push(arena, &command.arguments, text_format(arena, "--array=0-%zu", job->tasks - 1));
+    if (job->after)
+        vec_push(arena, &command.arguments, text_format(arena, "--dependency=afterany:%s", job->after));
+    vec_push(arena, &command.arguments, SCRIPT);
+    strings_extend(arena, &command.arguments, job->command);
+    struct process sbatch;
+    if (!process_run(arena, &command, ANSWER_SECONDS, &sbatch, error))
+        return false;
+    // A site's filter may print lines of its own first.
+    strings lines = text_lines(arena, process_output(&sbatch));
+    long number = lines.count ? text_long(lines.at[lines.count - 1]) : 0;
+    *id = text_format(arena, "%ld", number);
+    return (process_succeeded(&sbatch) && number > 0) ||
+           error_input(error, "Slurm refused the %s job; mend %s:\n%s", job->step,
+                       text_equal(job->step, "build") ? "--sbatch or --sbatch-build" : "--sbatch",
+                       text_trim(arena, capture_bytes(&sbatch.captures[PROCESS_ERR], arena).at));
+}
+
+bool slurm_list(struct arena *arena, const char *folder, strings *jobs)
+{
+    const char *answer = process_ask(arena,
+                                     STRINGS(arena, "squeue", "--all", "--noheader", "--array", "--format=%i %T %r",
+                                             name_option(arena, "--name", folder)),
+                                     ANSWER_SECONDS);
+    *jobs = text_lines(arena, answer ? answer : "");
+    return answer != NULL;
+}
+
+void slurm_cancel(struct arena *arena, const char *folder)
+{
+    // Those that wait go first, or each would start as the one before it ends.
+    const char *name = name_option(arena, "--name", folder);
+    process_ask(arena, STRINGS(arena, "scancel", "--state=PENDING", name), ANSWER_SECONDS);
+    process_ask(arena, STRINGS(arena, "scancel", name), ANSWER_SECONDS);
+}
+
+bool slurm_holds(struct arena *arena, const char *folder)
+{
+    const char *own = getenv("SLURM_JOB_NAME");
+    strings jobs;
+    return file_exists(path_join(arena, folder, SCRIPT)) && !(own && text_equal(own, slurm_job_name(arena, folder))) &&
+           slurm_list(arena, folder, &jobs) && jobs.count;
+}
+
+strings slurm_without_gpus(struct arena *arena, strings options)
+{
+    strings kept = {0};
+    for (size_t i = 0; i < options.count; i++) {
+        const char *word = options.at[i];
+        bool is_long = text_starts(word, "--");
+        const char *name = text_slice(arena, word, is_long ? strcspn(word, "=") : strnlen(word, 2));
+        if (text_among(name, "-G --gres --gres-flags") || (is_long && strstr(name, "gpu")))
+            i += text_equal(name, word);
+        else
+            vec_push(arena, &kept, word);
+    }
+    return kept;
+}

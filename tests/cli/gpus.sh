@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# Several GPUs, on the stand-in driver.
+export LD_LIBRARY_PATH=$ROOT/build/stand-in${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+# A program that needs a GPU, takes a moment, and logs which one it had and whether it had that to itself.
+write_program() {
+    export LOG=$PWD/log
+    cat >gpu.c <<'TEXT'
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+int cudaFree(void *);
+int main(int count, char **words)
+{
+    char path[4096], mark[4096];
+    const char *gpu = getenv("CUDA_VISIBLE_DEVICES");
+    snprintf(mark, sizeof mark, "%s.busy%s", getenv("LOG"), gpu);
+    int crowded = mkdir(mark, 0700);
+    usleep(30000);
+    rmdir(mark);
+    FILE *log = fopen(getenv("LOG"), "a");
+    fprintf(log, "%s %s %s\n", gpu, crowded ? "crowded" : "alone", words[count - 1]);
+    printf("in %s\n", getcwd(path, sizeof path));
+    return count > 9 ? cudaFree(0) : atoi(getenv("N")) == 7;
+}
+TEXT
+    { echo axis,value,flags,env && for n in $(seq 12); do echo "v,$n,,N=$n"; done; } >matrix.csv
+}
+
+used_gpus() { grep "${1-.}" "$LOG" | cut -d ' ' -f 1 | sort -u | xargs; }
+
+test_one_case_is_spread_over_the_visible_gpus() {
+    write_program
+    STAND_IN_GPUS=AAAA CUDA_VISIBLE_DEVICES=3,1 run 1 gpu.c --no-timing
+    equal "$(used_gpus)" '1 3'
+    equal "$(grep -c crowded "$LOG" || true)" 0
+    equal "$(cells findings.csv condition)" v=7
+    equal "$(rows results.csv verdict=ok)" 11
+    said "$(wc -l <"$LOG") runs made, 0 reused"
+}
+
+test_a_case_stays_on_one_model() {
+    write_program
+    printf '%s\n' name,sources,args one,gpu.c,one two,gpu.c,two three,gpu.c,three >cases.csv
+    STAND_IN_GPUS=ABA CUDA_VISIBLE_DEVICES=0,1,2 run 1 cases.csv --no-timing
+    for name in one two three; do
+        matches "$(used_gpus " $name$")" '^(1|0|2|0 2)$' "the GPUs of $name"
+        equal "$(cells results.csv gpu "case=$name" | sort -u | wc -l)" 1
+    done
+    equal "$(cells results.csv gpu | sort -u | xargs)" 'Stand-in A Stand-in B'
+}
+
+test_a_program_can_have_all_gpus() {
+    write_program
+    STAND_IN_GPUS=AA CUDA_VISIBLE_DEVICES=0,1 run 1 gpu.c --no-timing --multi-gpu
+    equal "$(used_gpus)" 0,1
+}
+
+test_two_commands_take_turns() {
+    write_program
+    REPORT=other in_background gpu.c --no-timing
+    run 1 gpu.c --no-timing
+    ends_with 1
+    equal "$(grep -c crowded "$LOG" || true)" 0
+}
+
+test_a_gpu_that_stops_answering_is_dropped() {
+    { echo axis,value,flags,env && echo v,good,-DMODE=good, && echo v,hang,-DMODE=hang, &&
+        for n in $(seq 8); do echo "v,$n,-DMODE=good,N=$n"; done; } >matrix.csv
+    STAND_IN_GPUS=AAAAA STAND_IN_DEAD=$PWD/dead run 1 "$PROGRAMS/kernels.cu" --kernel twice --grid 2 --block 4 \
+        --params 'out:i32[8] in:i32[8]=index i32=8' --timeout 0.1 --no-timing --no-explain
+    verdict hang hang
+    equal "$(rows results.csv verdict=ok)" 9
+    said 'GPU [0-9] was dropped, since the GPU stopped answering'
+}
+
+test_other_users_of_the_gpu_are_warned_of() {
+    write_program
+    ln -s "$ROOT/build/stand-in/libcuda.so.1" libnvidia-ml.so.1
+    LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH STAND_IN_USERS=2 run 0 gpu.c --only v=1 --no-timing
+    said '^Warning: something else is using the GPU'
+    matches "$(cells environment.csv value key=notices)" 'using the GPU during 3 runs'
+}
