@@ -7,10 +7,27 @@ import {join} from 'node:path';
 import {pathToFileURL} from 'node:url';
 
 const FLAGS = [
-    '--headless', '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking',
-    '--disable-component-update', '--disable-sync', '--disable-dev-shm-usage', '--remote-debugging-pipe',
+    '--headless',
+    '--disable-gpu',
+    '--disable-quic',
+    '--no-first-run',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-sync',
+    '--disable-dev-shm-usage',
+    '--remote-debugging-pipe',
 ];
-const KEY_CODES = {Tab: 9, Enter: 13, Escape: 27, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40};
+const KEY_CODES = {
+    Tab: 9,
+    Enter: 13,
+    Escape: 27,
+    End: 35,
+    Home: 36,
+    ArrowLeft: 37,
+    ArrowUp: 38,
+    ArrowRight: 39,
+    ArrowDown: 40,
+};
 
 // What a function that runs in the page may use.
 const HELPERS = `
@@ -41,44 +58,75 @@ class Page {
         if (method === 'Page.loadEventFired') this.#loaded();
         if (method === 'Runtime.exceptionThrown') this.faults.push(params.exceptionDetails.exception.description);
         if (method === 'Log.entryAdded' && params.entry.level === 'error') this.faults.push(params.entry.text);
-        if (method === 'Network.requestWillBeSent' && params.type !== 'Document' && !params.request.url.startsWith('data:'))
+        if (
+            method === 'Network.requestWillBeSent' &&
+            params.type !== 'Document' &&
+            !params.request.url.startsWith('data:')
+        )
             this.faults.push(`a request for ${params.request.url}`);
     }
 
     send(method, params = {}) {
-        const id = this.#nextId++, sessionId = /^(Browser|Target)\./.test(method) ? undefined : this.sessionId;
+        const id = this.#nextId++,
+            sessionId = /^(Browser|Target)\./.test(method) ? undefined : this.sessionId;
         this.child.stdio[3].write(`${JSON.stringify({id, method, params, sessionId})}\0`);
         return new Promise((resolve, reject) => this.#pending.set(id, {resolve, reject}));
     }
 
     async open(file, hash = '') {
         for (const url of ['about:blank', pathToFileURL(file) + hash])
-            await Promise.all([new Promise(done => { this.#loaded = done; }), this.send('Page.navigate', {url})]);
+            await Promise.all([
+                new Promise(done => {
+                    this.#loaded = done;
+                }),
+                this.send('Page.navigate', {url}),
+            ]);
     }
 
     // Calls a function in the page, and gives its result.
     async run(code, ...args) {
         const expression = `{${HELPERS} (${code})(...${JSON.stringify(args)})}`;
-        const {result, exceptionDetails} = await this.send('Runtime.evaluate', {expression, awaitPromise: true, returnByValue: true, userGesture: true});
+        const {result, exceptionDetails} = await this.send('Runtime.evaluate', {
+            expression,
+            awaitPromise: true,
+            returnByValue: true,
+            userGesture: true,
+        });
         if (exceptionDetails) throw new Error(exceptionDetails.exception.description);
         return result.value;
     }
 
-    settle() { return this.run(() => settled()); }
-    texts(selector) { return this.run(selector => $$(selector).map(element => element.textContent), selector); }
-    async text(selector) { return (await this.texts(selector)).join('\n'); }
-    size(width, height) { return this.send('Emulation.setDeviceMetricsOverride', {width, height, deviceScaleFactor: 1, mobile: false}); }
-    scheme(value) { return this.send('Emulation.setEmulatedMedia', {features: [{name: 'prefers-color-scheme', value}]}); }
+    settle() {
+        return this.run(() => settled());
+    }
+    texts(selector) {
+        return this.run(selector => $$(selector).map(element => element.textContent), selector);
+    }
+    async text(selector) {
+        return (await this.texts(selector)).join('\n');
+    }
+    size(width, height) {
+        return this.send('Emulation.setDeviceMetricsOverride', {width, height, deviceScaleFactor: 1, mobile: false});
+    }
+    scheme(value) {
+        return this.send('Emulation.setEmulatedMedia', {features: [{name: 'prefers-color-scheme', value}]});
+    }
 
     // With the mouse, on the first match whose text or title holds `words`.
     async click(selector, words = '') {
-        const {x, y} = await this.run((selector, words) => {
-            const element = $$(selector).find(other => other.textContent.includes(words) || other.title.includes(words));
-            if (!element) throw new Error(`no ${selector} with "${words}"`);
-            element.scrollIntoView({block: 'center', inline: 'center'});
-            const box = element.getClientRects()[0];
-            return {x: box.left + box.width / 2, y: box.top + box.height / 2};
-        }, selector, words);
+        const {x, y} = await this.run(
+            (selector, words) => {
+                const element = $$(selector).find(
+                    other => other.textContent.includes(words) || other.title.includes(words),
+                );
+                if (!element) throw new Error(`no ${selector} with "${words}"`);
+                element.scrollIntoView({block: 'center', inline: 'center'});
+                const box = element.getClientRects()[0];
+                return {x: box.left + box.width / 2, y: box.top + box.height / 2};
+            },
+            selector,
+            words,
+        );
         for (const type of ['mousePressed', 'mouseReleased'])
             await this.send('Input.dispatchMouseEvent', {type, x, y, button: 'left', clickCount: 1});
         await this.settle();
@@ -87,19 +135,29 @@ class Page {
     async press(...keys) {
         for (const key of keys) {
             for (const type of ['keyDown', 'keyUp'])
-                await this.send('Input.dispatchKeyEvent', {type, key, windowsVirtualKeyCode: KEY_CODES[key], text: key === 'Enter' ? '\r' : ''});
+                await this.send('Input.dispatchKeyEvent', {
+                    type,
+                    key,
+                    windowsVirtualKeyCode: KEY_CODES[key],
+                    text: key === 'Enter' ? '\r' : '',
+                });
             await this.settle();
         }
     }
 
     // Picks an option of the <select> with that label.
     choose(within, label, option) {
-        return this.run((within, label, option) => {
-            const select = $$(`${within} label`).find(other => other.firstChild.textContent === label).lastChild;
-            select.selectedIndex = [...select.options].findIndex(other => other.text === option);
-            select.dispatchEvent(new Event('change'));
-            return settled();
-        }, within, label, option);
+        return this.run(
+            (within, label, option) => {
+                const select = $$(`${within} label`).find(other => other.firstChild.textContent === label).lastChild;
+                select.selectedIndex = [...select.options].findIndex(other => other.text === option);
+                select.dispatchEvent(new Event('change'));
+                return settled();
+            },
+            within,
+            label,
+            option,
+        );
     }
 
     filter(query) {
@@ -123,11 +181,16 @@ class Page {
 // Gives `use` a blank page, and fails if that page met any fault.
 export async function withPage(use) {
     const profile = mkdtempSync(join(tmpdir(), 'flagmatrix-browser-'));
-    const flags = [...FLAGS, `--user-data-dir=${profile}`, ...process.getuid() === 0 ? ['--no-sandbox'] : []];
-    const child = spawn(process.env.CHROMIUM ?? 'chromium', flags, {stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe']});
+    const flags = [...FLAGS, `--user-data-dir=${profile}`, ...(process.getuid() === 0 ? ['--no-sandbox'] : [])];
+    const child = spawn(process.env.CHROMIUM ?? 'chromium', flags, {
+        stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+    });
     let complaints = '';
-    child.stderr.on('data', chunk => { complaints += chunk; });
-    const ended = once(child, 'close'), page = new Page(child);
+    child.stderr.on('data', chunk => {
+        complaints += chunk;
+    });
+    const ended = once(child, 'close'),
+        page = new Page(child);
     async function work() {
         const {targetId} = await page.send('Target.createTarget', {url: 'about:blank'});
         page.sessionId = (await page.send('Target.attachToTarget', {targetId, flatten: true})).sessionId;
@@ -138,7 +201,12 @@ export async function withPage(use) {
         await use(page);
     }
     try {
-        await Promise.race([work(), ended.then(() => { throw new Error(`Chromium ended early:\n${complaints}`); })]);
+        await Promise.race([
+            work(),
+            ended.then(() => {
+                throw new Error(`Chromium ended early:\n${complaints}`);
+            }),
+        ]);
     } finally {
         for (const fault of page.faults) console.error(`in the page: ${fault}`);
         if (child.exitCode === null && child.signalCode === null) page.send('Browser.close');

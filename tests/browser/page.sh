@@ -63,6 +63,10 @@ test_holds_10000_results_in_10_mb() {
     check large
 }
 
+test_holds_10000_cases_in_10_mb() {
+    check manyCases
+}
+
 test_cuts_what_cannot_fit() {
     check cutCommands
 }

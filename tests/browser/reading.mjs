@@ -4,24 +4,42 @@ import {Record, smallRecord} from './records.mjs';
 
 const {deepEqual, equal, match, ok} = assert;
 const small = (page, hash) => page.open(smallRecord('report').render(), hash);
-const focused = page => page.run(() => document.activeElement.getAttribute('aria-label') ?? document.activeElement.textContent);
-const gridOf = (page, id) => page.run(id => $$(`${id} .grid tr`).map(row => [...row.cells].map(cell => cell.textContent).join('|')), id);
+const focused = page =>
+    page.run(() => document.activeElement.getAttribute('aria-label') ?? document.activeElement.textContent);
+const gridOf = (page, id) =>
+    page.run(id => $$(`${id} .grid tr`).map(row => [...row.cells].map(cell => cell.textContent).join('|')), id);
 
 export async function findings(page) {
     await small(page);
-    equal(await page.text('h1'), '2 of 2 cases fail in some variants');
+    equal(await page.text('h1'), '2 of 2 cases have failing variants');
     equal(await page.run(() => $('section').id), 'findings');
-    deepEqual(await page.texts('.finding .title'),
-        ['spinner hangs when regs=32', 'star gives a different result when math=fast', 'spinner spills registers when regs=32|64']);
+    deepEqual(await page.texts('.finding .title'), [
+        'spinner hangs when regs=32',
+        'star gives a different result when math=fast',
+        'spinner spills registers when regs=32|64',
+    ]);
     const card = await page.text('#finding-2');
-    for (const part of ['4 of 12 variants', 'Nearest good variantbaseline', 'adds -maxrregcount=32', 'the load is hoisted',
-        'ptxas, which compiles PTX', 'Likely your code: a plain flag', 'an atomic']) ok(card.includes(part), part);
+    for (const part of [
+        '4 of 12 variants',
+        'Nearest good variantbaseline',
+        'adds -maxrregcount=32',
+        'the load is hoisted',
+        'ptxas, which compiles PTX',
+        'Likely your code: a plain flag',
+        'an atomic',
+    ])
+        ok(card.includes(part), part);
     equal(await page.text('.source .blamed'), '▶ 20while (!flag) {}');
     equal((await page.texts('.source tr')).length, 11);
     await page.click('.source button');
     equal((await page.texts('.source tr')).length, 40);
-    deepEqual(await page.texts('.sass tbody tr'),
-        ['_Z4spinv', '▶ spin.cu:20  while (!flag) {}', 'LDS R, [R]−', '@P BRA `(.L)≠BRA `(.L)', 'EXITEXIT']);
+    deepEqual(await page.texts('.sass tbody tr'), [
+        '_Z4spinv',
+        '▶ spin.cu:20  while (!flag) {}',
+        'LDS R, [R]−',
+        '@P BRA `(.L)≠BRA `(.L)',
+        'EXITEXIT',
+    ]);
     await page.click('summary', 'compute-sanitizer');
     await page.click('summary', 'racecheck of regs=32 (bad) 1 hazard displayed');
     match(await page.text('#finding-2'), /Race reported/);
@@ -41,18 +59,29 @@ export async function limits(page) {
     equal(await page.text('h1'), 'lone: nothing ran');
     match(await page.text('#limits'), /made from the CSV files alone/);
     idle.results.push({case: 'lone', variant: 'v=1', verdict: 'ok'});
+    idle.environment.interrupted = 'yes';
     await page.open(idle.render());
+    match(await page.text('.top'), /This report is partial/);
     equal(await page.text('h1'), 'lone: no failure, but 1 of 2 variants did not run');
 }
 
 export async function grid(page) {
     await small(page, '#case-0');
-    deepEqual(await page.texts('#case-0 .change'),
-        ['startno change✓baseline', 'buildfrom release✓debug', 'mathfrom defaultDfast✓ftz', 'archfrom default–sm_120']);
+    deepEqual(await page.texts('#case-0 .change'), [
+        'startno change✓baseline',
+        'buildfrom release✓debug',
+        'mathfrom defaultDfast✓ftz',
+        'archfrom default–sm_120',
+    ]);
     deepEqual(await gridOf(page, '#case-1'), ['regs ↓  host →|O0|O2', 'any|✓▲|✓▲', '32|HH|HH', '64|✓▲|✓▲']);
     await page.choose('#case-1', 'Columns', 'ptxas');
     await page.choose('#case-1', 'host', 'O2');
-    deepEqual(await gridOf(page, '#case-1'), ['regs ↓  ptxas →|O3|O0', 'any|✓ok|✓ok▲2×', '32|Hhang|Hhang', '64|✓ok|✓ok▲2×']);
+    deepEqual(await gridOf(page, '#case-1'), [
+        'regs ↓  ptxas →|O3|O0',
+        'any|✓ok|✓ok▲2×',
+        '32|Hhang|Hhang',
+        '64|✓ok|✓ok▲2×',
+    ]);
     await page.choose('#case-1', 'Rows', 'ptxas');
     equal((await gridOf(page, '#case-1'))[0], 'ptxas ↓  regs →|any|32|64');
     await page.click('#case-1 .tile', 'ptxas=O0+regs=32: hang');
@@ -62,14 +91,22 @@ export async function grid(page) {
 export async function detail(page) {
     await small(page);
     await page.click('#case-1 .tile', 'regs=32: hang');
-    deepEqual(await page.texts('dialog .pair tr'), ['linebaseline (the reference)regs=32', '1startstart', '≠ 2sum = 4sum = 3', '≠ 3done']);
+    deepEqual(await page.texts('dialog .pair tr'), [
+        'linebaseline (the reference)regs=32',
+        '1startstart',
+        '≠ 2sum = 4sum = 3',
+        '≠ 3done',
+    ]);
     deepEqual(await page.texts('dialog mark'), ['4', '3', 'done']);
     deepEqual(await page.texts('dialog .data td'), ['spin', '32', '96']);
-    const command = '/usr/local/cuda/bin/nvcc -O0 -Xptxas -O3 -maxrregcount=32 -I/src/include/of/the/program /src/spin.cu -o a.out';
+    const command =
+        '/usr/local/cuda/bin/nvcc -O0 -Xptxas -O3 -maxrregcount=32 -I/src/include/of/the/program /src/spin.cu -o a.out';
     deepEqual(await page.texts('dialog .command pre'), [command, './a.out 7']);
     await page.click('dialog .copy');
     equal(await page.run(() => navigator.clipboard.readText()), command);
-    await page.run(() => { navigator.clipboard.writeText = undefined; });
+    await page.run(() => {
+        navigator.clipboard.writeText = undefined;
+    });
     await page.click('dialog .command + .command .copy');
     equal(await page.run(() => navigator.clipboard.readText()), './a.out 7');
     await small(page, await page.run(() => location.hash));
@@ -80,11 +117,15 @@ export async function plots(page) {
     await small(page);
     await page.settle();
     const [ticks, whiskers, slower] = await page.run(() => {
-        const plot = $('#case-1 .plot'), box = selector => (({x, width}) => [x, x + width])(plot.querySelector(selector).getBBox());
-        const labels = [...plot.querySelectorAll('text')].map(text => [text.textContent, Number(text.getAttribute('x'))]);
+        const plot = $('#case-1 .plot'),
+            box = selector => (({x, width}) => [x, x + width])(plot.querySelector(selector).getBBox());
+        const labels = [...plot.querySelectorAll('text')].map(text => [
+            text.textContent,
+            Number(text.getAttribute('x')),
+        ]);
         return [Object.fromEntries(labels), box('.whiskers'), box('.points.slower')];
     });
-    const msAt = x => Math.round(20 * (x - ticks[0]) / (ticks[20] - ticks[0]));
+    const msAt = x => Math.round((20 * (x - ticks[0])) / (ticks[20] - ticks[0]));
     deepEqual([...whiskers.map(msAt), msAt((slower[0] + slower[1]) / 2)], [9, 22, 20]);
     await page.choose('#case-1', 'Group by', 'ptxas');
     deepEqual(await page.texts('#case-1 .plot .name'), ['ptxas=O3', 'ptxas=O0']);
@@ -127,25 +168,42 @@ export async function keyboard(page) {
 }
 
 // The least ratio of contrast between any text and what is behind it, as WCAG defines it.
-const contrast = page => page.run(() => {
-    const channels = colour => colour.match(/[\d.]+/g).map(Number);
-    const light = colour => channels(colour).slice(0, 3).map(value => value / 255)
-        .reduce((sum, c, i) => sum + [0.2126, 0.7152, 0.0722][i] * (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4), 0.05);
-    const behind = element => (colour => channels(colour)[3] === 0 ? behind(element.parentElement) : colour)(getComputedStyle(element).backgroundColor);
-    const written = $$('main *').filter(element => [...element.childNodes].some(node => node.nodeType === Node.TEXT_NODE) && element.checkVisibility());
-    const ratios = written.map(element => light(getComputedStyle(element).color) / light(behind(element)));
-    return Math.min(...ratios.map(ratio => Math.max(ratio, 1 / ratio)));
-});
+const contrast = page =>
+    page.run(() => {
+        const channels = colour => colour.match(/[\d.]+/g).map(Number);
+        const light = colour =>
+            channels(colour)
+                .slice(0, 3)
+                .map(value => value / 255)
+                .reduce(
+                    (sum, c, i) =>
+                        sum + [0.2126, 0.7152, 0.0722][i] * (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4),
+                    0.05,
+                );
+        const behind = element =>
+            (colour => (channels(colour)[3] === 0 ? behind(element.parentElement) : colour))(
+                getComputedStyle(element).backgroundColor,
+            );
+        const written = $$('main *').filter(
+            element =>
+                [...element.childNodes].some(node => node.nodeType === Node.TEXT_NODE) && element.checkVisibility(),
+        );
+        const ratios = written.map(element => light(getComputedStyle(element).color) / light(behind(element)));
+        return Math.min(...ratios.map(ratio => Math.max(ratio, 1 / ratio)));
+    });
 
 export async function themes(page) {
     await small(page);
     await page.unfoldAll();
     const isDark = () => page.run(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)) < 128);
-    for (const [system, other] of [['light', 'dark'], ['dark', 'light']]) {
+    for (const [system, other] of [
+        ['light', 'dark'],
+        ['dark', 'light'],
+    ]) {
         await page.scheme(system);
         await page.choose('nav', 'Theme', 'automatic');
         equal(await isDark(), system === 'dark');
-        ok(await contrast(page) >= 4.5, `${system} has a contrast of ${await contrast(page)}`);
+        ok((await contrast(page)) >= 4.5, `${system} has a contrast of ${await contrast(page)}`);
         await page.choose('nav', 'Theme', other);
         equal(await isDark(), other === 'dark');
     }
@@ -163,8 +221,15 @@ export async function narrow(page) {
 
 export async function print(page) {
     await small(page);
-    const open = () => page.run(() => $$('.card[open]').map(card => card.id)), before = await open();
-    await page.run(() => addEventListener('beforeprint', () => { window.printed = $$('.printed[open]').map(piece => piece.textContent).join(); }));
+    const open = () => page.run(() => $$('.card[open]').map(card => card.id)),
+        before = await open();
+    await page.run(() =>
+        addEventListener('beforeprint', () => {
+            window.printed = $$('.printed[open]')
+                .map(piece => piece.textContent)
+                .join();
+        }),
+    );
     await page.send('Page.printToPDF');
     match(await page.run(() => window.printed), /LDS R.*nvcc -O0 -Xptxas -O3 -maxrregcount=32/);
     deepEqual(await open(), before);

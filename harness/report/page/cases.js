@@ -1,6 +1,7 @@
 // One card for each case: its findings in brief, its grid, its plots and how it was run.
 
-const CASES_STEP = 50, OPEN_CASES = 3;
+const CASES_STEP = 50,
+    OPEN_CASES = 3;
 
 // Columns of cases.csv that the page tells of in other places.
 const TOLD_ELSEWHERE = new Set(['name', 'programs', 'reference_variant', 'agreement_only', 'notes', 'files_left_out']);
@@ -11,45 +12,93 @@ function setupView(test) {
 }
 
 function sourcesView(test, sources) {
-    const list = h('div'), rest = test.row.number('files_left_out');
-    return [list, paged(list, sources, 50, file => fold('details.piece', h('code', file.cell('name')),
-        () => listing(baseName(file.cell('name')), fileText(file)))),
-    rest > 0 && h('p.cut', `${plural(rest, 'more file')} left out to keep this page small; record/files.csv names them all.`)];
+    const list = h('div'),
+        rest = test.row.number('files_left_out');
+    return [
+        list,
+        paged(list, sources, 50, file =>
+            fold('details.piece', h('code', file.cell('name')), () =>
+                listing(baseName(file.cell('name')), fileText(file)),
+            ),
+        ),
+        rest > 0 &&
+            h(
+                'p.cut',
+                `${plural(rest, 'more file')} left out to keep this page small; record/files.csv names them all.`,
+            ),
+    ];
 }
 
 function followupsView(test) {
     const list = h('div');
-    return [list, paged(list, test.followups, 50, row => h('div.followup',
-        h('p', verdictLabel(row.cell('verdict')), ' ', h('code', row.cell('variant')), `: ${row.cell('purpose')}`,
-            row.cell('detail') && h('span.quiet', ` (${row.cell('detail')})`)),
-        row.cell('command') && commandBox(row.cell('command'))))];
+    return [
+        list,
+        paged(list, test.followups, 50, row =>
+            h(
+                'div.followup',
+                h(
+                    'p',
+                    verdictLabel(row.cell('verdict')),
+                    ' ',
+                    h('code', row.cell('variant')),
+                    `: ${row.cell('purpose')}`,
+                    row.cell('detail') && h('span.quiet', ` (${row.cell('detail')})`),
+                ),
+                row.cell('command') && commandBox(row.cell('command')),
+            ),
+        ),
+    ];
 }
 
 function caseBody(test) {
     const sources = [...test.files.values()].filter(file => file.cell('role') === 'source');
     const setup = setupView(test);
     return [
-        test.findings.length > 0 && h('ul.brief', test.findings.map(finding =>
-            h('li', findingMark(finding), h('a', {href: `#finding-${finding.index}`}, findingTitle(finding))))),
-        test.row.yes('agreement_only') && h('p.cut', 'Agreement among the variants is the only check of its results, so all could be wrong alike.'),
+        test.findings.length > 0 &&
+            h(
+                'ul.brief',
+                test.findings.map(finding =>
+                    h('li', findingMark(finding), h('a', {href: `#finding-${finding.index}`}, findingTitle(finding))),
+                ),
+            ),
+        test.row.yes('agreement_only') &&
+            h('p.cut', 'Agreement among the variants is the only check of its results, so all could be wrong alike.'),
         test.row.list('notes').map(note => h('p.quiet', `Note: ${note}`)),
-        h('h4', 'Matrix'), gridView(test),
-        h('h4', 'GPU time'), plotsView(test),
-        h('div.evidence',
+        h('h4', 'Matrix'),
+        gridView(test),
+        h('h4', 'GPU time'),
+        plotsView(test),
+        h(
+            'div.evidence',
             setup.children.length > 0 && fold('details.piece', 'How the case is set up', () => setup),
-            sources.length > 0 && fold('details.piece', 'Sources, as they were built', () => sourcesView(test, sources)),
-            test.followups.length > 0 && fold('details.piece', `${plural(test.followups.length, 'extra variant')} built to explain the findings`,
-                () => followupsView(test))),
+            sources.length > 0 &&
+                fold('details.piece', 'Sources, as they were built', () => sourcesView(test, sources)),
+            test.followups.length > 0 &&
+                fold(
+                    'details.piece',
+                    `${plural(test.followups.length, 'extra variant')} built to explain the findings`,
+                    () => followupsView(test),
+                ),
+        ),
     ];
 }
 
 function caseCard(test, open) {
-    const programs = test.row.number('programs'), risks = test.findings.filter(finding => finding.group === 'other');
+    const programs = test.row.number('programs'),
+        risks = test.findings.filter(finding => finding.group === 'other');
     const summary = [
-        h('span.heading', h('span.title', test.name),
-            h('span.lead', plural(test.results.length, 'variant'), programs >= 0 && `, ${plural(programs, 'distinct program')}`)),
+        h(
+            'span.heading',
+            h('span.title', test.name),
+            h(
+                'span.lead',
+                plural(test.results.length, 'variant'),
+                programs >= 0 && `, ${plural(programs, 'distinct program')}`,
+            ),
+        ),
         risks.length > 0 && h('span.verdict.risks', findingMark(risks[0]), plural(risks.length, 'finding')),
-        tallyWords(test.results), tallyBar(test.results),
+        tallyWords(test.results),
+        tallyBar(test.results),
     ];
     const card = fold('details.card.case', summary, () => caseBody(test), open);
     card.id = `case-${test.index}`;
@@ -57,12 +106,16 @@ function caseCard(test, open) {
 }
 
 function gravity(test) {
-    if (test.results.some(result => result.failed)) return test.results.some(result => result.failed && !result.known) ? 3 : 2;
+    if (test.results.some(result => result.failed))
+        return test.results.some(result => result.failed && !result.known) ? 3 : 2;
     return Number(test.findings.some(finding => finding.group !== 'notes'));
 }
 
 function casesSection() {
-    const cases = report.cases.map(test => [test, gravity(test)]).sort((a, b) => b[1] - a[1]).map(([test]) => test);
+    const cases = report.cases
+        .map(test => [test, gravity(test)])
+        .sort((a, b) => b[1] - a[1])
+        .map(([test]) => test);
     const list = h('div');
     const more = paged(list, cases, CASES_STEP, (test, i) => caseCard(test, i === 0 || cases.length <= OPEN_CASES));
     cases.forEach((test, i) => targets.set(`case-${test.index}`, () => more.reach(i)));

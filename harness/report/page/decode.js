@@ -22,7 +22,9 @@ class Column {
     }
 
     expand({like, plan, put}) {
-        const words = this.values[like].split(' '), steps = this.plans[plan], pieces = [];
+        const words = this.values[like].split(' '),
+            steps = this.plans[plan],
+            pieces = [];
         let last = '';
         for (let at = 0, next = 0; at < steps.length; at += 2) {
             if (steps[at + 1]) {
@@ -50,10 +52,18 @@ class Row {
         this.index = index;
     }
 
-    has(name) { return this.columns.has(name); }
-    cell(name) { return this.columns.get(name)?.at(this.index) ?? ''; }
-    list(name) { return this.cell(name) || []; }
-    yes(name) { return this.cell(name) === 'yes'; }
+    has(name) {
+        return this.columns.has(name);
+    }
+    cell(name) {
+        return this.columns.get(name)?.at(this.index) ?? '';
+    }
+    list(name) {
+        return this.cell(name) || [];
+    }
+    yes(name) {
+        return this.cell(name) === 'yes';
+    }
 
     // NaN for a cell that is empty or holds no number that could have been measured, so that no scale overflows.
     number(name) {

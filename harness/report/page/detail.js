@@ -1,15 +1,21 @@
 // The dialog with all that is known of one result.
 
-const dialog = h('dialog', {'aria-labelledby': 'detail-title', onclick: event => event.target === dialog && dialog.close()});
+const dialog = h('dialog', {
+    'aria-labelledby': 'detail-title',
+    onclick: event => event.target === dialog && dialog.close(),
+});
 
-const quoted = word => /^[\w+=/.,:@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+const quoted = word => (/^[\w+=/.,:@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 // A kernel case has no program to start.
 function runLine(result) {
     const test = result.test.row;
     if (!test.cell('sources') || test.cell('kernel')) return '';
-    const variables = result.row.cell('env'), input = test.cell('stdin');
-    return [variables && `env ${variables}`, './a.out', test.cell('args'), input && `< ${quoted(input)}`].filter(Boolean).join(' ');
+    const variables = result.row.cell('env'),
+        input = test.cell('stdin');
+    return [variables && `env ${variables}`, './a.out', test.cell('args'), input && `< ${quoted(input)}`]
+        .filter(Boolean)
+        .join(' ');
 }
 
 const resultLink = (result, peers) => h('button.link', {onclick: () => showResult(result, peers)}, result.name);
@@ -17,23 +23,47 @@ const resultLink = (result, peers) => h('button.link', {onclick: () => showResul
 function speedWords(result) {
     const yardstick = result.test.results.find(other => other.ms >= 0);
     if (!(result.ratio > 0) || !yardstick || yardstick === result) return '';
-    return [`${figure(result.ratio, 3)} times the time of `, resultLink(yardstick),
-        `: ${result.speed || (hasFewSamples(result) || hasFewSamples(yardstick) ? 'too few samples to be sure' : 'no clear difference')}`];
+    return [
+        `${figure(result.ratio, 3)} times the time of `,
+        resultLink(yardstick),
+        `: ${result.speed || (hasFewSamples(result) || hasFewSamples(yardstick) ? 'too few samples to be sure' : 'no clear difference')}`,
+    ];
 }
 
 function resultFacts(result) {
-    const {row, test} = result, twin = test.byName.get(result.sameAs);
-    const runs = row.number('runs'), samples = row.number('samples');
+    const {row, test} = result,
+        twin = test.byName.get(result.sameAs);
+    const runs = row.number('runs'),
+        samples = row.number('samples');
     return facts([
         ['Flags', row.cell('flags') && h('code', row.cell('flags'))],
         ['Same program as', twin && [resultLink(twin), ', which ran in its place']],
         ['Checked', row.cell('checked')],
-        ['Runs', runs > 0 && joined([`${count(row.cell('failures') || 0)} of ${count(runs)} failed`,
-            row.cell('status') && `exit status ${row.cell('status')}`,
-            row.cell('wall_ms') && `${milliseconds(row.number('wall_ms'))} of wall time`,
-            row.cell('limit_s') && `limit ${figure(row.number('limit_s'), 3)} s`], ' · ')],
-        ['GPU time', result.ms >= 0 && joined([timeText(row), samples > 0 && plural(samples, 'sample'),
-            row.cell('clock_mhz') && `clock ${row.cell('clock_mhz')} MHz`], ' · ')],
+        [
+            'Runs',
+            runs > 0 &&
+                joined(
+                    [
+                        `${count(row.cell('failures') || 0)} of ${count(runs)} failed`,
+                        row.cell('status') && `exit status ${row.cell('status')}`,
+                        row.cell('wall_ms') && `${milliseconds(row.number('wall_ms'))} of wall time`,
+                        row.cell('limit_s') && `limit ${figure(row.number('limit_s'), 3)} s`,
+                    ],
+                    ' · ',
+                ),
+        ],
+        [
+            'GPU time',
+            result.ms >= 0 &&
+                joined(
+                    [
+                        timeText(row),
+                        samples > 0 && plural(samples, 'sample'),
+                        row.cell('clock_mhz') && `clock ${row.cell('clock_mhz')} MHz`,
+                    ],
+                    ' · ',
+                ),
+        ],
         ['Speed', speedWords(result)],
         ['Throttled', row.cell('throttle')],
         ['Ran on', row.cell('gpu')],
@@ -61,38 +91,89 @@ const KERNEL_COLUMNS = [
 
 function resourcesView(result) {
     if (!result.kernels.length) return h('p.quiet', 'No kernels are recorded.');
-    const columns = KERNEL_COLUMNS.filter(([, read]) => result.kernels.some(read)), body = h('tbody');
-    const more = paged(body, result.kernels, 50,
-        row => h('tr', columns.map(([, read, numeric]) => h('td', {class: numeric && 'numeric'}, read(row)))));
+    const columns = KERNEL_COLUMNS.filter(([, read]) => result.kernels.some(read)),
+        body = h('tbody');
+    const more = paged(body, result.kernels, 50, row =>
+        h(
+            'tr',
+            columns.map(([, read, numeric]) => h('td', {class: numeric && 'numeric'}, read(row))),
+        ),
+    );
     const rest = result.row.number('kernel_count') - result.kernels.length;
     return [
-        scroller('Resources', h('table.data', h('thead', h('tr', columns.map(([title, , numeric]) => h('th', {class: numeric && 'numeric'}, title)))), body)),
-        more, rest > 0 && h('p.cut', `${plural(rest, 'more kernel')} left out to keep this page small; kernels.csv has them all.`),
+        scroller(
+            'Resources',
+            h(
+                'table.data',
+                h(
+                    'thead',
+                    h(
+                        'tr',
+                        columns.map(([title, , numeric]) => h('th', {class: numeric && 'numeric'}, title)),
+                    ),
+                ),
+                body,
+            ),
+        ),
+        more,
+        rest > 0 &&
+            h('p.cut', `${plural(rest, 'more kernel')} left out to keep this page small; kernels.csv has them all.`),
     ];
 }
 
 function detailHead(result, peers) {
     const at = peers.indexOf(result);
-    const step = (label, sign, by) => h('button', {
-        'aria-label': label, title: label, 'data-step': by,
-        onclick: () => showResult(peers[(at + by + peers.length) % peers.length], peers, by),
-    }, sign);
-    return h('header', h('h3', {id: 'detail-title'}, h('span.quiet', result.test.name, ' / '), result.name),
-        peers.length > 1 && [step('Previous result', '←', -1), h('span.quiet', `${count(at + 1)} of ${count(peers.length)}`), step('Next result', '→', 1)],
-        h('button', {'data-step': 0, onclick: () => dialog.close()}, 'Close'));
+    const step = (label, sign, by) =>
+        h(
+            'button',
+            {
+                'aria-label': label,
+                title: label,
+                'data-step': by,
+                onclick: () => showResult(peers[(at + by + peers.length) % peers.length], peers, by),
+            },
+            sign,
+        );
+    return h(
+        'header',
+        h('h3', {id: 'detail-title'}, h('span.quiet', result.test.name, ' / '), result.name),
+        peers.length > 1 && [
+            step('Previous result', '←', -1),
+            h('span.quiet', `${count(at + 1)} of ${count(peers.length)}`),
+            step('Next result', '→', 1),
+        ],
+        h('button', {'data-step': 0, onclick: () => dialog.close()}, 'Close'),
+    );
 }
 
 // `peers` are the results that the arrows step through.
 function showResult(result, peers = result.test.results, focusedStep = 0) {
     const {row, test, verdict} = result;
-    fill(dialog, detailHead(result, peers), h('div.body',
-        h('p.ruling', verdictLabel(verdict), result.known && badge('expected'), result === test.reference && badge('the reference'),
-            h('span.quiet', VERDICTS.get(verdict)?.meaning)),
-        row.cell('detail') && h('p.said', row.cell('detail')),
-        resultFacts(result),
-        row.cell('command') && [h('h4', 'Command'), commandBox(row.cell('command')), runLine(result) && commandBox(runLine(result))],
-        h('h4', 'Output'), outputView(result, test.reference),
-        h('h4', 'Resources'), resourcesView(result)));
+    fill(
+        dialog,
+        detailHead(result, peers),
+        h(
+            'div.body',
+            h(
+                'p.ruling',
+                verdictLabel(verdict),
+                result.known && badge('expected'),
+                result === test.reference && badge('the reference'),
+                h('span.quiet', VERDICTS.get(verdict)?.meaning),
+            ),
+            row.cell('detail') && h('p.said', row.cell('detail')),
+            resultFacts(result),
+            row.cell('command') && [
+                h('h4', 'Command'),
+                commandBox(row.cell('command')),
+                runLine(result) && commandBox(runLine(result)),
+            ],
+            h('h4', 'Output'),
+            outputView(result, test.reference),
+            h('h4', 'Resources'),
+            resourcesView(result),
+        ),
+    );
     if (!dialog.open) dialog.showModal();
     dialog.querySelector(`[data-step="${focusedStep}"]`).focus();
     setAddress(`#result-${result.index}`);

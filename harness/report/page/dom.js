@@ -1,7 +1,8 @@
 // Makes elements. Every string goes in as a text node or an attribute's value, never as markup.
 
 // What would be invisible or would reorder its neighbours, and the lone surrogates that stand for bytes.
-const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\udc80-\udcff]/gu;
+const UNPRINTABLE =
+    /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\udc80-\udcff]/gu;
 
 function printable(text) {
     return text.replace(UNPRINTABLE, character => {
@@ -49,7 +50,7 @@ function svg(selector, ...children) {
     return dress(document.createElementNS('http://www.w3.org/2000/svg', tag), classes, children);
 }
 
-const joined = (items, separator) => items.filter(Boolean).flatMap((item, i) => i ? [separator, item] : [item]);
+const joined = (items, separator) => items.filter(Boolean).flatMap((item, i) => (i ? [separator, item] : [item]));
 
 // A <details> whose body is built when it first opens. Its unfold() opens it at once.
 function fold(selector, summary, build, open = false) {
@@ -57,7 +58,7 @@ function fold(selector, summary, build, open = false) {
     let body;
     details.unfold = () => {
         details.open = true;
-        if (!body) details.append(body = h('div.body', build()));
+        if (!body) details.append((body = h('div.body', build())));
     };
     details.addEventListener('toggle', () => details.open && details.unfold());
     if (open) details.unfold();
@@ -82,13 +83,20 @@ function paged(list, items, step, build) {
 
 // Options are pairs of a value and its label.
 function chooser(label, options, chosen, onchange) {
-    const select = h('select', {onchange: () => onchange(options[select.selectedIndex][0])},
-        options.map(([value, text]) => h('option', {selected: value === chosen}, text)));
+    const select = h(
+        'select',
+        {onchange: () => onchange(options[select.selectedIndex][0])},
+        options.map(([value, text]) => h('option', {selected: value === chosen}, text)),
+    );
     return h('label', h('span', label), select);
 }
 
 // Pairs of a name and a value; those without a value are left out.
-const facts = pairs => h('dl.facts', pairs.filter(pair => pair?.[1]).map(([name, value]) => [h('dt', name), h('dd', value)]));
+const facts = pairs =>
+    h(
+        'dl.facts',
+        pairs.filter(pair => pair?.[1]).map(([name, value]) => [h('dt', name), h('dd', value)]),
+    );
 
 const scroller = (label, ...children) => h('div.scroll', {tabindex: 0, role: 'group', 'aria-label': label}, children);
 
@@ -110,11 +118,16 @@ async function copyText(text, near) {
 }
 
 // A clipboard holds only Unicode. Other bytes, and returns, always stand within single quotes in a recorded command.
-const pastable = command => command.replace(/[\r\udc80-\udcff]/gu,
-    character => `'"$(printf '\\${(character.charCodeAt(0) & 0xff).toString(8)}')"'`);
+const pastable = command =>
+    command.replace(
+        /[\r\udc80-\udcff]/gu,
+        character => `'"$(printf '\\${(character.charCodeAt(0) & 0xff).toString(8)}')"'`,
+    );
 
 function commandBox(command) {
     const button = h('button.copy', {'aria-live': 'polite', onblur: () => fill(button, 'Copy')}, 'Copy');
-    button.addEventListener('click', async () => fill(button, await copyText(pastable(command), button) ? 'Copied' : 'Not copied'));
+    button.addEventListener('click', async () =>
+        fill(button, (await copyText(pastable(command), button)) ? 'Copied' : 'Not copied'),
+    );
     return h('div.command', h('pre', command), !command.includes(CUT) && button);
 }

@@ -22,35 +22,76 @@ function logSummary(finding, name) {
 function sideFolds(finding, names, pattern, extra = () => '') {
     return names.map(name => {
         const [, side, what] = pattern.exec(name);
-        const title = [pattern === WHOLE_CODE ? what.toUpperCase() : what, ' of ', h('code', finding.row.cell(`nearest_${side}`)), ` (${side}) `];
+        const title = [
+            pattern === WHOLE_CODE ? what.toUpperCase() : what,
+            ' of ',
+            h('code', finding.row.cell(`nearest_${side}`)),
+            ` (${side}) `,
+        ];
         return fold('details.piece', [title, extra(name)], () => evidenceView(finding, name));
     });
 }
 
 function commandsView(finding) {
-    const run = runLine(finding.bad ?? finding.good);
+    const run = runLine(finding.bad ?? finding.good),
+        setup = finding.test.row;
+    const launch = ['kernel', 'grid', 'block', 'shared', 'params'].map(name => [
+        name,
+        setup.cell(name) && h('code', setup.cell(name)),
+    ]);
     return [
-        [[finding.bad, 'Bad'], [finding.good, 'Good']].map(([result, side]) => result?.row.cell('command') &&
-            [h('h5', finding.bad && finding.good && `${side}: `, h('code', result.name)), commandBox(result.row.cell('command'))]),
+        [
+            [finding.bad, 'Bad'],
+            [finding.good, 'Good'],
+        ].map(
+            ([result, side]) =>
+                result?.row.cell('command') && [
+                    h('h5', finding.bad && finding.good && `${side}: `, h('code', result.name)),
+                    commandBox(result.row.cell('command')),
+                ],
+        ),
         run && [h('h5', 'Then run'), commandBox(run)],
+        setup.cell('kernel') && [h('h5', 'Then launch'), facts(launch)],
     ];
 }
 
 function evidenceFolds(finding) {
-    const names = finding.row.list('evidence'), {good, bad} = finding;
-    const logs = names.filter(name => SANITIZER_LOG.test(name)), code = names.filter(name => WHOLE_CODE.test(name));
+    const names = finding.row.list('evidence'),
+        {good, bad} = finding;
+    const logs = names.filter(name => SANITIZER_LOG.test(name)),
+        code = names.filter(name => WHOLE_CODE.test(name));
     const diffs = names.filter(name => name.endsWith('.sass.diff'));
     const others = names.filter(name => ![logs, code, diffs].some(list => list.includes(name)));
     const other = good ?? finding.test.reference;
-    const printed = bad && (finding.failure || finding.kind === 'unstable') && (hasOutput(bad) || (other && hasOutput(other)));
-    return h('div.evidence',
-        printed && fold('details.piece.printed', 'Output', () => outputView(bad, other), ['wrong', 'differs'].includes(finding.kind)),
-        diffs.map(name => fold('details.piece.printed', 'Machine code, good against bad (SASS diff)',
-            () => evidenceView(finding, name, text => sassView(finding, text)), true)),
+    const printed =
+        bad && (finding.failure || finding.kind === 'unstable') && (hasOutput(bad) || (other && hasOutput(other)));
+    return h(
+        'div.evidence',
+        printed &&
+            fold(
+                'details.piece.printed',
+                'Output',
+                () => outputView(bad, other),
+                ['wrong', 'differs'].includes(finding.kind),
+            ),
+        diffs.map(name =>
+            fold(
+                'details.piece.printed',
+                'Machine code, good against bad (SASS diff)',
+                () => evidenceView(finding, name, text => sassView(finding, text)),
+                true,
+            ),
+        ),
         (bad ?? good) && fold('details.piece.printed', 'Commands to reproduce it', () => commandsView(finding)),
-        logs.length > 0 && fold('details.piece', `compute-sanitizer, ${plural(logs.length, 'log')}`,
-            () => sideFolds(finding, logs, SANITIZER_LOG, name => logSummary(finding, name))),
-        others.map(name => fold('details.piece', name.endsWith('.dump.txt') ? 'Where the GPU stood (cuda-gdb)' : baseName(name),
-            () => evidenceView(finding, name))),
-        code.length > 0 && fold('details.piece', 'Whole PTX and SASS', () => sideFolds(finding, code, WHOLE_CODE)));
+        logs.length > 0 &&
+            fold('details.piece', `compute-sanitizer, ${plural(logs.length, 'log')}`, () =>
+                sideFolds(finding, logs, SANITIZER_LOG, name => logSummary(finding, name)),
+            ),
+        others.map(name =>
+            fold('details.piece', name.endsWith('.dump.txt') ? 'Where the GPU stood (cuda-gdb)' : baseName(name), () =>
+                evidenceView(finding, name),
+            ),
+        ),
+        code.length > 0 && fold('details.piece', 'Whole PTX and SASS', () => sideFolds(finding, code, WHOLE_CODE)),
+    );
 }

@@ -6,39 +6,70 @@ const FINDING_GROUPS = [
     ['other', 'Slowdowns and risks', ''],
     ['notes', 'Side notes', ''],
 ];
-const FINDINGS_STEP = 30, FEW_FINDINGS = 3;
+const FINDINGS_STEP = 30,
+    FEW_FINDINGS = 3;
 
 // An element's id -> a function that builds it if need be, and gives it.
 const targets = new Map();
 
-const findingMark = finding => finding.failure ? mark(finding.kind)
-    : h('span.mark', {class: finding.group === 'notes' ? 'v-note' : 'v-warning', 'aria-hidden': true}, finding.group === 'notes' ? 'i' : '!');
+const findingMark = finding =>
+    finding.failure
+        ? mark(finding.kind)
+        : h(
+              'span.mark',
+              {class: finding.group === 'notes' ? 'v-note' : 'v-warning', 'aria-hidden': true},
+              finding.group === 'notes' ? 'i' : '!',
+          );
 
 const findingTitle = finding => [finding.test.name, ' ', phraseOf(finding.kind), conditionWords(finding)];
 
 function pairSide(label, result) {
-    return h('button.side', {onclick: () => showResult(result)}, h('span.label', label), h('code', result.name),
+    return h(
+        'button.side',
+        {onclick: () => showResult(result)},
+        h('span.label', label),
+        h('code', result.name),
         h('code.flags', result.row.cell('flags')),
-        h('span.outcome', verdictLabel(result.verdict), result.ms >= 0 && h('span.quiet', milliseconds(result.ms))));
+        h('span.outcome', verdictLabel(result.verdict), result.ms >= 0 && h('span.quiet', milliseconds(result.ms))),
+    );
 }
 
 function pairView(finding) {
     const {good, bad} = finding;
     if (!good || !bad) return (good ?? bad) && h('div.versus', pairSide(bad ? 'Seen in' : 'Variant', bad ?? good));
     const flags = flagWords(finding.row.cell('flags_between'));
-    return h('div.versus', pairSide('Nearest good variant', good), h('div.between', h('span', flags)), pairSide('Bad variant', bad));
+    return h(
+        'div.versus',
+        pairSide('Nearest good variant', good),
+        h('div.between', h('span', flags)),
+        pairSide('Bad variant', bad),
+    );
 }
 
 function causeView(cause) {
     const [, blame, cure] = /^(.*?); the usual cure: (.*)$/s.exec(cause) ?? [cause, cause];
-    return cause && h('div.cause', facts([['Cause', capital(blame)], ['Usual cure', cure]]));
+    return (
+        cause &&
+        h(
+            'div.cause',
+            facts([
+                ['Cause', capital(blame)],
+                ['Usual cure', cure],
+            ]),
+        )
+    );
 }
 
 function findingBody(finding) {
-    const {row, test} = finding, stage = row.cell('stage');
+    const {row, test} = finding,
+        stage = row.cell('stage');
     return [
         pairView(finding),
-        finding.story.length > 1 && h('ul.story', finding.story.slice(1).map(text => h('li', sentence(text)))),
+        finding.story.length > 1 &&
+            h(
+                'ul.story',
+                finding.story.slice(1).map(text => h('li', sentence(text))),
+            ),
         causeView(row.cell('cause')),
         facts([
             ['First seen in', STAGES.get(stage) ?? stage],
@@ -54,18 +85,26 @@ function findingBody(finding) {
 // What a closed card says of the flags, the stage and the cause.
 function digest({row, good, bad}) {
     const flags = good && bad && row.cell('flags_between');
-    return joined([
-        flags && ['Against ', h('code', good.name), ', the bad variant ', flagWords(excerpt(flags))],
-        row.cell('stage') && `stage: ${row.cell('stage')}`, row.cell('cause').split(/[:;,]/)[0],
-    ], ' · ');
+    return joined(
+        [
+            flags && ['Against ', h('code', good.name), ', the bad variant ', flagWords(excerpt(flags))],
+            row.cell('stage') && `stage: ${row.cell('stage')}`,
+            row.cell('cause').split(/[:;,]/)[0],
+        ],
+        ' · ',
+    );
 }
 
 function findingCard(finding, open) {
     const variants = finding.row.number('variants');
     const summary = [
         findingMark(finding),
-        h('span.heading', h('span.title', findingTitle(finding)),
-            h('span.lead', sentence(finding.story[0] ?? '')), h('span.lead.digest', digest(finding))),
+        h(
+            'span.heading',
+            h('span.title', findingTitle(finding)),
+            h('span.lead', sentence(finding.story[0] ?? '')),
+            h('span.lead.digest', digest(finding)),
+        ),
         variants > 0 && badge(`${count(variants)} of ${plural(finding.test.results.length, 'variant')}`),
     ];
     const card = fold('details.card.finding', summary, () => findingBody(finding), open);
@@ -77,11 +116,18 @@ function findingGroup([name, title, remark], findings, leads) {
     const list = h('div');
     const more = paged(list, findings, FINDINGS_STEP, (finding, i) => findingCard(finding, leads && i === 0));
     const heading = h('h3', title, ' ', badge(count(findings.length)), ' ', h('span.quiet', remark));
-    const group = fold('details.group', heading, () => [list, more], name !== 'notes' || findings.length <= FEW_FINDINGS);
-    findings.forEach((finding, i) => targets.set(`finding-${finding.index}`, () => {
-        group.unfold();
-        return more.reach(i);
-    }));
+    const group = fold(
+        `details.group.${name}`,
+        heading,
+        () => [list, more],
+        name !== 'notes' || findings.length <= FEW_FINDINGS,
+    );
+    findings.forEach((finding, i) =>
+        targets.set(`finding-${finding.index}`, () => {
+            group.unfold();
+            return more.reach(i);
+        }),
+    );
     return group;
 }
 
@@ -90,9 +136,16 @@ function findingsSection() {
     const present = FINDING_GROUPS.filter(([name]) => groups.has(name));
     // Among many, an open one would push the others' headlines off the screen.
     const few = report.findings.filter(finding => finding.group !== 'notes').length <= FEW_FINDINGS;
-    const views = present.map((group, i) => findingGroup(group, groups.get(group[0]), few && i === 0 && group[0] !== 'notes'));
+    const views = present.map((group, i) =>
+        findingGroup(group, groups.get(group[0]), few && i === 0 && group[0] !== 'notes'),
+    );
     if (views.length) return views;
-    return h('p.card.body', report.results.some(result => result.failed) ? 'The failures were not explained; the cases below show them.'
-        : report.results.some(result => result.verdict === 'ok') ? 'No variant that ran failed, and nothing stood out in the code or the times.'
-        : 'Nothing ran, so this says nothing of how the programs behave.');
+    return h(
+        'p.card.body',
+        report.results.some(result => result.failed)
+            ? 'The failures were not explained; the cases below show them.'
+            : report.results.some(result => result.verdict === 'ok')
+              ? 'No variant that ran failed, and nothing stood out in the code or the times.'
+              : 'Nothing ran, so this says nothing of how the programs behave.',
+    );
 }

@@ -11,7 +11,8 @@ const SECTIONS = [
 ];
 
 function follow(hash) {
-    const id = hash.slice(1), result = report.results[/^result-(\d+)$/.exec(id)?.[1]];
+    const id = hash.slice(1),
+        result = report.results[/^result-(\d+)$/.exec(id)?.[1]];
     if (result) return showResult(result);
     const card = targets.get(id)?.();
     card?.unfold();
@@ -22,29 +23,60 @@ function follow(hash) {
 // Paper cannot be clicked, so the findings and the cases that matter are opened for it, and closed again after.
 function openForPrint() {
     const opened = [];
-    const open = selector => document.querySelectorAll(`${selector}:not([open])`).forEach(details => {
-        details.unfold();
-        opened.push(details);
-    });
-    open('.group');
+    const open = selector =>
+        document.querySelectorAll(`${selector}:not([open])`).forEach(details => {
+            details.unfold();
+            opened.push(details);
+        });
+    open('.group:not(.notes)');
     for (const {group, index, test} of report.findings) {
         if (group === 'notes' || !document.getElementById(`finding-${index}`)) continue;
         open(`#finding-${index}`);
         open(`#case-${test.index}`);
     }
     open('.printed');
-    addEventListener('afterprint', () => opened.forEach(details => { details.open = false; }), {once: true});
+    addEventListener(
+        'afterprint',
+        () =>
+            opened.forEach(details => {
+                details.open = false;
+            }),
+        {once: true},
+    );
 }
 
 function navigation() {
-    const themes = [['', 'automatic'], ['light', 'light'], ['dark', 'dark']];
-    return h('nav', h('div', h('b', 'flagmatrix'), h('div.links', SECTIONS.map(([id, label]) => h('a', {href: `#${id}`}, label))),
-        chooser('Theme', themes, '', theme => { document.documentElement.dataset.theme = theme; })));
+    const themes = [
+        ['', 'automatic'],
+        ['light', 'light'],
+        ['dark', 'dark'],
+    ];
+    return h(
+        'nav',
+        h(
+            'div',
+            h('b', 'flagmatrix'),
+            h(
+                'div.links',
+                SECTIONS.map(([id, label]) => h('a', {href: `#${id}`}, label)),
+            ),
+            chooser('Theme', themes, '', theme => {
+                document.documentElement.dataset.theme = theme;
+            }),
+        ),
+    );
 }
 
 document.title = printable(`${headline()} · flagmatrix`);
-document.getElementById('fallback').replaceWith(navigation(),
-    h('main', pageHead(), SECTIONS.map(([id, label, build, title]) => h('section', {id}, h('h2', title ?? label), build()))), dialog);
+document.getElementById('fallback').replaceWith(
+    navigation(),
+    h(
+        'main',
+        pageHead(),
+        SECTIONS.map(([id, label, build, title]) => h('section', {id}, h('h2', title ?? label), build())),
+    ),
+    dialog,
+);
 
 addEventListener('beforeprint', openForPrint);
 addEventListener('hashchange', () => follow(location.hash));

@@ -15,28 +15,52 @@ const isFailure = verdict => verdict !== 'ok' && verdict !== 'not_run';
 function readResult(row, test) {
     const verdict = row.cell('verdict');
     return {
-        row, test, verdict, index: row.index, name: row.cell('variant'), kernels: [],
-        failed: isFailure(verdict), known: row.yes('known'), sameAs: row.cell('same_as'),
-        ms: row.number('gpu_ms'), speed: row.cell('speed'), ratio: row.number('speed_ratio'),
+        row,
+        test,
+        verdict,
+        index: row.index,
+        name: row.cell('variant'),
+        kernels: [],
+        failed: isFailure(verdict),
+        known: row.yes('known'),
+        sameAs: row.cell('same_as'),
+        ms: row.number('gpu_ms'),
+        speed: row.cell('speed'),
+        ratio: row.number('speed_ratio'),
     };
 }
 
 function readFinding(row, test) {
-    const kind = row.cell('kind'), story = row.list('story');
+    const kind = row.cell('kind'),
+        story = row.list('story');
     const failure = isFailure(kind) && (VERDICTS.has(kind) || test.results.some(result => result.verdict === kind));
-    const group = row.yes('minor') || kind === 'fastest' ? 'notes'
-        : !failure ? 'other' : row.yes('known') ? 'known' : 'failures';
+    const group =
+        row.yes('minor') || kind === 'fastest' ? 'notes' : !failure ? 'other' : row.yes('known') ? 'known' : 'failures';
     return {
-        row, test, kind, failure, group, index: row.index, condition: row.cell('condition'),
+        row,
+        test,
+        kind,
+        failure,
+        group,
+        index: row.index,
+        condition: row.cell('condition'),
         story: story.length ? story : [row.cell('summary')].filter(Boolean),
-        good: test.byName.get(row.cell('nearest_good')), bad: test.byName.get(row.cell('nearest_bad')),
-        file: row.cell('file'), line: row.number('line'),
+        good: test.byName.get(row.cell('nearest_good')),
+        bad: test.byName.get(row.cell('nearest_bad')),
+        file: row.cell('file'),
+        line: row.number('line'),
     };
 }
 
 function readReport(data) {
     const cases = decodeTable(data.cases).map(row => ({
-        row, index: row.index, name: row.cell('name'), results: [], byName: new Map(), findings: [], followups: [],
+        row,
+        index: row.index,
+        name: row.cell('name'),
+        results: [],
+        byName: new Map(),
+        findings: [],
+        followups: [],
         files: new Map(),
     }));
     const byName = new Map(cases.map(test => [test.name, test]));
@@ -48,7 +72,8 @@ function readReport(data) {
     }
     for (const row of decodeTable(data.kernels)) results[row.number('result')].kernels.push(row);
     for (const result of results)
-        if (result.sameAs && !result.kernels.length) result.kernels = result.test.byName.get(result.sameAs)?.kernels ?? [];
+        if (result.sameAs && !result.kernels.length)
+            result.kernels = result.test.byName.get(result.sameAs)?.kernels ?? [];
     const findings = decodeTable(data.findings).map(row => readFinding(row, caseOf(row)));
     for (const finding of findings) finding.test.findings.push(finding);
     for (const row of decodeTable(data.followups)) caseOf(row).followups.push(row);
@@ -67,7 +92,8 @@ const baseName = path => path.slice(path.lastIndexOf('/') + 1);
 function findSource(test, path) {
     if (test.files.has(path)) return test.files.get(path);
     const namesakes = [...test.files.values()].filter(
-        file => file.cell('role') === 'source' && baseName(file.cell('name')) === baseName(path));
+        file => file.cell('role') === 'source' && baseName(file.cell('name')) === baseName(path),
+    );
     return namesakes.length === 1 ? namesakes[0] : undefined;
 }
 

@@ -1,7 +1,12 @@
 // Draws a sass.diff (see harness/code/sass/diff.c) as a table, with the source line above its instructions.
 
 const SASS_COLUMN = 58;
-const SASS_SIGNS = new Map([['|', '≠'], ['<', '−'], ['>', '+'], [' ', '']]);
+const SASS_SIGNS = new Map([
+    ['|', '≠'],
+    ['<', '−'],
+    ['>', '+'],
+    [' ', ''],
+]);
 
 function parseSassLine(line, previous) {
     if (line.startsWith('== ')) return {kernel: line.slice(3)};
@@ -21,8 +26,13 @@ function instruction(text) {
 
 function sassView(finding, text) {
     if (text.absence) return cutNote(text);
-    const items = withGaps(text.lines.keys(), text.count).map(({gap, number}) => gap ? {note: `${plural(gap, 'line')} cut`}
-        : parseSassLine(text.lines.get(number), text.lines.get(number - 1))).filter(Boolean);
+    const items = withGaps(text.lines.keys(), text.count)
+        .map(({gap, number}) =>
+            gap
+                ? {note: `${plural(gap, 'line')} cut`}
+                : parseSassLine(text.lines.get(number), text.lines.get(number - 1)),
+        )
+        .filter(Boolean);
     const isBlamed = item => item.line === finding.line && baseName(item.file) === baseName(finding.file);
     const sources = new Map();
     function sourceLine({file, line}) {
@@ -35,14 +45,35 @@ function sassView(finding, text) {
     function build(item) {
         if (item.kernel) return h('tr.kernel', h('td', {colspan: 3}, item.kernel));
         if (item.note) return gapRow(item.note, 3);
-        if (item.place) return h('tr.place', {class: isBlamed(item) && 'blamed'}, h('td', {colspan: 3},
-            h('span.quiet', {title: item.place}, isBlamed(item) && '▶ ', baseName(item.place)), '  ', sourceLine(item)));
+        if (item.place)
+            return h(
+                'tr.place',
+                {class: isBlamed(item) && 'blamed'},
+                h(
+                    'td',
+                    {colspan: 3},
+                    h('span.quiet', {title: item.place}, isBlamed(item) && '▶ ', baseName(item.place)),
+                    '  ',
+                    sourceLine(item),
+                ),
+            );
         const changed = item.sign !== ' ';
-        return h('tr', h('td', {class: changed && item.left && 'good'}, instruction(item.left ?? '')),
-            h('td.sign', SASS_SIGNS.get(item.sign)), h('td', {class: changed && item.right && 'bad'}, instruction(item.right ?? '')));
+        return h(
+            'tr',
+            h('td', {class: changed && item.left && 'good'}, instruction(item.left ?? '')),
+            h('td.sign', SASS_SIGNS.get(item.sign)),
+            h('td', {class: changed && item.right && 'bad'}, instruction(item.right ?? '')),
+        );
     }
-    const head = h('thead', h('tr', h('th', 'good: ', finding.row.cell('nearest_good')), h('th.sign'),
-        h('th', 'bad: ', finding.row.cell('nearest_bad'))));
+    const head = h(
+        'thead',
+        h(
+            'tr',
+            h('th', 'good: ', finding.row.cell('nearest_good')),
+            h('th.sign'),
+            h('th', 'bad: ', finding.row.cell('nearest_bad')),
+        ),
+    );
     return [
         codeTable('SASS diff', 'sass', head, items, build, items.findIndex(isBlamed)),
         h('p.quiet', 'Instructions are grouped by source line, without addresses and register numbers.'),
