@@ -35,11 +35,13 @@ static bool same(struct bytes a, struct bytes b)
 static word_list split_words(struct arena *arena, const char *text)
 {
     word_list words = {0};
-    for (const char *end = NULL; !end || *end; text = end + 1) {
-        end = strchrnul(text, ' ');
-        vec_push(arena, &words, (struct bytes){text, (size_t)(end - text)});
+    for (;;) {
+        size_t size = strcspn(text, " ");
+        vec_push(arena, &words, (struct bytes){text, size});
+        if (!text[size])
+            return words;
+        text += size + 1;
     }
-    return words;
 }
 
 static size_t common_words(word_list model, size_t from, word_list words, size_t at)

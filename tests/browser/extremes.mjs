@@ -147,10 +147,11 @@ export async function large(page) {
     match(await page.text('#finding-9 .cut'), /was cut to keep this page small\. All of it is in outputs\/\w{32} /);
     const firstPlace = async () => Number(/:(\d+)/.exec(await page.text('#finding-9 .place'))[1]),
         before = await firstPlace();
-    await page.click('#finding-9 .more', 'Show earlier lines');
+    await page.click('#finding-9 .more:has(+ .sass)', 'Show earlier lines');
     ok((await firstPlace()) < before);
-    await page.click('#case-0 .tile', '20 differs');
-    match(await page.text('dialog header'), /case0 \/ c=c1←1 of 20/);
+    await page.choose('#case-0', 'Columns', 'nothing');
+    await page.click('#case-0 .tile', '200 differs');
+    match(await page.text('dialog header'), /case0 \/ c=c1←1 of 200/);
     await page.press('Escape');
     await page.filter('case9 a=a19 b=b9 c=c1');
     await page.click('.results .link');
