@@ -88,11 +88,13 @@ bool roster_is_done(struct arena *arena, const struct plan *plan, const struct t
     return file_exists(task_path(arena, plan, test, task, DONE));
 }
 
-int roster_claim(struct arena *arena, const struct plan *plan, const struct test_case *test, const char *task)
+int roster_claim(struct arena *arena, const struct plan *plan, const struct test_case *test, const char *task,
+                 bool *inherited)
 {
     const char *path = task_path(arena, plan, test, task, "");
     int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     bool first = fd >= 0;
+    *inherited = !first;
     fd = first ? fd : open(path, O_RDWR | O_CLOEXEC);
     // On a file system without locks, a task is its first taker's for good, and what that one leaves is done later.
     bool taken = fd >= 0 && (flock(fd, LOCK_EX | LOCK_NB) == 0 || (errno != EWOULDBLOCK && first));

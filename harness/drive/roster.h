@@ -24,8 +24,10 @@ bool roster_set_model(struct arena *arena, const struct plan *plan, const struct
 
 #define ROSTER_WHOLE_CASE "whole"
 
-// A lock on a task of a case, which ends with its process; -1 if the task is done, or in another's hands.
-int roster_claim(struct arena *arena, const struct plan *plan, const struct test_case *test, const char *task);
+// A lock on a task of a case, which ends with its process; -1 if the task is done, or in another's hands. `inherited`
+// says that another has had it, and may have left runs.
+int roster_claim(struct arena *arena, const struct plan *plan, const struct test_case *test, const char *task,
+                 bool *inherited);
 void roster_release(struct arena *arena, const struct plan *plan, const struct test_case *test, const char *task,
                     int claim, bool done);
 bool roster_is_done(struct arena *arena, const struct plan *plan, const struct test_case *test, const char *task);

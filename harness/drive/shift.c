@@ -54,6 +54,12 @@ static bool takes_case(struct night *night, const struct test_case *test)
     return night->gpu->absent || roster_set_model(night->arena, night->plan, test, night->gpu, false);
 }
 
+// Brings in the runs of the process that had a task before.
+static void catch_up(struct night *night)
+{
+    night_read_journal(night, roster_terms(night->arena, night->plan).gpus);
+}
+
 static bool check_case(struct night *night, const struct test_case *test, size_t number, size_t workers,
                        struct error *error)
 {
@@ -66,12 +72,17 @@ static bool check_case(struct night *night, const struct test_case *test, size_t
     for (size_t i = 0; i < shares && ok && !interrupt_pending() && !night->gpu->lost; i++) {
         size_t share = (number + i) % shares;
         const char *task = text_format(night->arena, "%zu", share);
-        int claim = roster_claim(night->arena, night->plan, test, task);
+        bool inherited = false;
+        int claim = roster_claim(night->arena, night->plan, test, task, &inherited);
         if (claim < 0)
             continue;
         bool mine = takes_case(night, test);
         if (mine) {
-            if (!scanned)
+            if (inherited) {
+                catch_up(night);
+                assemble_trial(night, test, true, trial);
+            }
+            if (!scanned || inherited)
                 scan_code(night, &(struct outcome *){&outcome}, 1);
             scanned = true;
             keep_to_share(trial, share, shares);
@@ -84,9 +95,13 @@ static bool check_case(struct night *night, const struct test_case *test, size_t
 
 static bool explain_case(struct night *night, const struct test_case *test, struct error *error)
 {
-    int claim = takes_case(night, test) ? roster_claim(night->arena, night->plan, test, ROSTER_WHOLE_CASE) : -1;
+    bool inherited = false;
+    int claim =
+        takes_case(night, test) ? roster_claim(night->arena, night->plan, test, ROSTER_WHOLE_CASE, &inherited) : -1;
     if (claim < 0)
         return true;
+    if (inherited)
+        catch_up(night);
     struct outcome outcome = {0};
     assemble_trial(night, test, true, &outcome.trial);
     scan_code(night, &(struct outcome *){&outcome}, 1);
