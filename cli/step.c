@@ -1,14 +1,33 @@
 #include "gen/build/step.h"
 
+#include "base/file.h"
+#include "base/shell.h"
 #include "cli/commands.h"
+#include "gen/project/witness.h"
 
+// A project's build calls `step witness TOOL -- COMMAND` while it is captured. A generated build.ninja passes a job's
+// command after --, and before it any of nvcc=PATH, peer=PATH and commands=FILE.
 bool command_step(struct call *call, struct error *error)
 {
     const struct options *options = &call->options;
-    if (!options->store || !options->out || !options->toolkit || !options->arguments.count)
+    strings words = options->request.inputs;
+    if (words.count == 2 && text_equal(words.at[0], "witness") && options->arguments.count) {
+        int status = 0;
+        bool ok = witness_call(call->arena, words.at[1], options->arguments, &status, error);
+        call->status = (enum status)status;
+        return ok;
+    }
+    const char *file = strings_value(words, "commands");
+    const char *commands = file ? file_text(call->arena, file) : NULL;
+    strings command = commands ? shell_words(call->arena, commands) : options->arguments;
+    if (!options->store || !options->out || !options->toolkit || !command.count)
         return error_input(error, "only a generated build.ninja runs a step; see flagmatrix --help");
-    struct job job = {options->arguments, options->toolkit, options->store,
-                      options->plain,     options->native,  "build/stages"};
+    const char *nvcc = strings_value(words, "nvcc");
+    struct job job = {command,        options->toolkit,           options->store, options->plain, options->native,
+                      "build/stages", nvcc ? nvcc : command.at[0]};
+    for (size_t i = 0; i < words.count; i++)
+        if (text_starts(words.at[i], "peer="))
+            vec_push(call->arena, &job.peers, text_after(words.at[i], "peer="));
     return options->stage ? step_stage(call->arena, &job, (size_t)text_long(options->stage), options->out, error)
                           : step_variant(call->arena, &job, options->out, error);
 }

@@ -76,3 +76,22 @@ enum fit arch_fit(struct arena *arena, strings flags, strings environment, int g
     }
     return best == FIT_JIT && switched_on(environment, "CUDA_DISABLE_PTX_JIT") ? FIT_NONE : best;
 }
+
+bool arch_is_among(struct arena *arena, const char *target, strings archs)
+{
+    return strings_have(archs, text_format(arena, "sm_%d", arch_number(target)));
+}
+
+const char *arch_nearest(strings archs, int gpu)
+{
+    enum { OLDEST_COMMON_ARCH = 75 };
+    int wanted = gpu ? gpu : OLDEST_COMMON_ARCH;
+    const char *best = archs.count ? archs.at[0] : "";
+    for (size_t i = 0; i < archs.count; i++) {
+        int number = arch_number(archs.at[i]);
+        bool too_new = arch_number(best) > wanted;
+        if (too_new ? number < arch_number(best) : number <= wanted && number > arch_number(best))
+            best = archs.at[i];
+    }
+    return best;
+}

@@ -5,6 +5,7 @@
 #include "base/sheet.h"
 #include "base/shell.h"
 #include "gen/flags.h"
+#include "gen/project/recipe.h"
 
 #include <math.h>
 
@@ -13,6 +14,10 @@
 static const struct case_column COLUMNS[] = {
     {"name", "NAME", "the case's name in the reports", CELL_TEXT, AT(name)},
     {"sources", "FILES", "its source files", CELL_WORDS, AT(sources)},
+    {"cmake", "DIR", "instead of sources: a CMake source tree or build tree", CELL_TEXT, AT(cmake)},
+    {"make", "DIR", "instead of sources: a folder with a makefile", CELL_TEXT, AT(make)},
+    {"target", "NAME|FILE", "that project's program, if it builds several", CELL_TEXT, AT(target)},
+    {"build_args", "WORDS", "for cmake or make, like -DUSE_CUDA=ON or PRECISION=double", CELL_WORDS, AT(build_args)},
     {"flags", "OPTIONS", "its own nvcc options", CELL_WORDS, AT(flags)},
     {"args", "WORDS", "the program's arguments", CELL_WORDS, AT(args)},
     {"stdin", "FILE", "its standard input", CELL_TEXT, AT(input)},
@@ -73,7 +78,7 @@ void case_restore(struct arena *arena, struct test_case *test, const struct case
 
 bool cases_read(struct arena *arena, const char *path, case_list *cases, struct error *error)
 {
-    enum { REQUIRED_COLUMNS = 2 };
+    enum { REQUIRED_COLUMNS = 1 };
     strings names = {0};
     for (size_t i = 0; i < COUNT_OF(COLUMNS); i++)
         vec_push(arena, &names, COLUMNS[i].name);
@@ -101,6 +106,8 @@ bool cases_read(struct arena *arena, const char *path, case_list *cases, struct 
 
 strings case_command(struct arena *arena, const struct test_case *test, const struct variant *variant)
 {
+    if (*test->recipe)
+        return recipe_replay(arena, test->recipe, variant);
     strings command = STRINGS(arena, variant->nvcc);
     strings_extend(arena, &command, variant->flags);
     if (case_is_kernel(test)) {
@@ -119,7 +126,22 @@ strings case_command(struct arena *arena, const struct test_case *test, const st
 
 const char *case_command_line(struct arena *arena, const struct test_case *test, const struct variant *variant)
 {
-    return shell_join(arena, case_command(arena, test, variant));
+    struct arena scratch = {0};
+    strings words = case_command(&scratch, test, variant);
+    struct buffer line = {.arena = &scratch};
+    for (size_t i = 0; i < words.count; i++)
+        buffer_item(&line, " ", text_equal(words.at[i], RECIPE_AND) ? RECIPE_AND : shell_quote(&scratch, words.at[i]));
+    const char *text = text_copy(arena, buffer_text(&line));
+    arena_free(&scratch);
+    return text;
+}
+
+strings case_toolkits(struct arena *arena, const struct test_case *test)
+{
+    strings toolkits = {0};
+    for (size_t i = 0; i < test->variants.count; i++)
+        strings_add_once(arena, &toolkits, test->variants.at[i].nvcc);
+    return toolkits;
 }
 
 strings case_input_files(struct arena *arena, const struct test_case *test)

@@ -5,6 +5,10 @@
 struct test_case {
     const char *name;
     strings sources;
+    const char *cmake; // a project's folder, in the place of sources, which its capture then fills in
+    const char *make;
+    const char *target;
+    strings build_args;
     strings flags;
     strings args;
     const char *input;
@@ -57,14 +61,21 @@ bool cases_read(struct arena *arena, const char *path, case_list *cases, struct 
 const char *case_store(struct arena *arena, const struct test_case *test, const struct case_column *column);
 void case_restore(struct arena *arena, struct test_case *test, const struct case_column *column, const char *text);
 
-// The plain nvcc command that builds a variant as a.out, in any folder.
+// The plain nvcc command that builds a variant as a.out, in any folder. A project has several, with RECIPE_AND between.
 strings case_command(struct arena *arena, const struct test_case *test, const struct variant *variant);
-// The same for a shell: one line, in which several commands would be joined by &&.
+// The same for a shell: one line.
 const char *case_command_line(struct arena *arena, const struct test_case *test, const struct variant *variant);
+// The nvcc of each toolkit among its variants.
+strings case_toolkits(struct arena *arena, const struct test_case *test);
 // The files that its runs read, by absolute path: standard input, data, arguments, params and expected outputs.
 strings case_input_files(struct arena *arena, const struct test_case *test);
 
 static inline bool case_is_kernel(const struct test_case *test)
 {
     return *test->kernel;
+}
+
+static inline bool case_is_project(const struct test_case *test)
+{
+    return *test->cmake || *test->make;
 }

@@ -124,6 +124,23 @@ static bool set_words(struct arena *arena, const char *column, const char *text,
     return !text_equal(column, "params") || read_params(arena, folder, *words, error);
 }
 
+static bool find_project(struct arena *arena, const char *column, const char *folder, const char **path,
+                         struct error *error)
+{
+    bool cmake = text_equal(column, "cmake");
+    const char *joined = path_join(arena, folder, *path);
+    *path = path_real(arena, joined);
+    if (!file_is_folder(*path))
+        return error_input(error, "there is no folder %s; name the one that holds the project's %s", joined,
+                           cmake ? "CMakeLists.txt" : "makefile");
+    bool has_lists = file_exists(path_join(arena, *path, "CMakeLists.txt"));
+    if (cmake && !has_lists && !file_exists(path_join(arena, *path, "CMakeCache.txt")))
+        return error_input(
+            error, "%s has neither a CMakeLists.txt nor a CMakeCache.txt; name a source tree or a build tree", joined);
+    return (*path)[1] ? flags_check_path(*path, error)
+                      : error_input(error, "/ is too much to copy; name the project's own folder");
+}
+
 static bool set_text(struct arena *arena, const char *column, const char *folder, const char **text,
                      struct error *error)
 {
@@ -141,6 +158,8 @@ static bool set_text(struct arena *arena, const char *column, const char *folder
         return (text_equal(text_excerpt(arena, text_bytes(*text), MOST_NAME_BYTES), *text) && !strchr(*text, '/') &&
                 !text_among(*text, ". ..")) ||
                error_input(error, "a name is one short line of text with no /; choose another");
+    if (text_among(column, "cmake make"))
+        return find_project(arena, column, folder, text, error);
     if (text_equal(column, "stdin"))
         return find_input(arena, folder, text, error);
     if (text_among(column, "expect ignore"))
@@ -226,10 +245,22 @@ static bool check_kernel_case(struct arena *arena, const struct test_case *test,
                        test->expected.count, outputs);
 }
 
+static bool check_project(const struct test_case *test, struct error *error)
+{
+    if ((*test->cmake != 0) + (*test->make != 0) + (test->sources.count > 0) > 1)
+        return error_input(error, "a case is built from its sources, by cmake or by make; give only one of the three");
+    if (!case_is_project(test) && (*test->target || test->build_args.count))
+        return error_input(error, "target and build_args belong to a project; name its folder with cmake or make");
+    return !case_is_project(test) || !case_is_kernel(test) ||
+           error_input(error, "a kernel case is built from its sources; name those instead of the project");
+}
+
 bool case_finish(struct arena *arena, struct test_case *test, struct error *error)
 {
-    if (!*test->name || !test->sources.count)
-        return error_input(error, "a case needs a name and its sources; fill in both");
+    if (!*test->name || (!test->sources.count && !case_is_project(test)))
+        return error_input(error, "a case needs a name, and its sources or a cmake or make folder; fill in both");
+    if (!check_project(test, error))
+        return false;
     if (case_is_kernel(test))
         return check_kernel_case(arena, test, error);
     if (*test->grid || *test->block || test->shared > 0 || test->params.count || test->expected.count)

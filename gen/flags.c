@@ -22,6 +22,8 @@ static const struct spelling {
     {"dw", "device-w", BARE},
     {"E", "preprocess", BARE},
     {"dlink", "device-link", BARE},
+    {"dlto", "dlink-time-opt", BARE},
+    {"use_fast_math", "use_fast_math", BARE},
     {"arch", "gpu-architecture", VALUE},
     {"code", "gpu-code", VALUE},
     {"gencode", "generate-code", VALUE},
@@ -59,6 +61,15 @@ static const struct spelling {
     {"compress-mode", "compress-mode", VALUE},
     {"jtd", "jump-table-density", VALUE},
     {"frandom-seed", "frandom-seed", VALUE},
+    {"MF", "dependency-output", VALUE},
+    {"MT", "dependency-target-name", VALUE},
+    {"time", "time", VALUE},
+    // These are the host compiler's own, which a project's commands hold.
+    {"MQ", "MQ", VALUE},
+    {"iquote", "iquote", VALUE},
+    {"idirafter", "idirafter", VALUE},
+    {"imacros", "imacros", VALUE},
+    {"T", "T", VALUE},
     {"Xptxas", "ptxas-options", PASSED},
     {"Xcompiler", "compiler-options", PASSED},
     {"Xlinker", "linker-options", PASSED},
@@ -128,6 +139,13 @@ bool flags_is_source(const char *path)
     return dot && text_among(dot, ".cu .c .cc .cpp .cxx");
 }
 
+bool flags_is_linked(const char *path)
+{
+    const char *dot = strrchr(path_name(path), '.');
+    const char *version = text_past(path_name(path), ".so.");
+    return (dot && text_among(dot, ".o .obj .lo .a .so")) || (version && !version[strspn(version, "0123456789.")]);
+}
+
 bool flags_check_path(const char *path, struct error *error)
 {
     const char *bad = strpbrk(path, "$`\"',\\\n");
@@ -174,6 +192,21 @@ static bool check_flag(struct arena *arena, const struct flag *flag, struct erro
     return true;
 }
 
+struct reading {
+    struct arena *arena;
+    const char *folder;
+};
+
+// nvcc splits what it passes on at commas and spaces, and does not quote it. A file that is not here may be one that
+// the compiler finds by itself.
+static const char *make_passed_absolute(void *context, const char *option, const char *path)
+{
+    const struct reading *reading = context;
+    const char *whole = path_join(reading->arena, reading->folder, path);
+    bool safe = text_equal(shell_quote(reading->arena, whole), whole) && !strpbrk(whole, ",:") && !strchr("$=@", *path);
+    return *path != '/' && safe && (flags_names_folder(option) || file_is_regular(whole)) ? whole : path;
+}
+
 bool flags_read(struct arena *arena, const char *text, const char *folder, strings *words, struct error *error)
 {
     // A spreadsheet turns a typed -G into the formula =-G, or keeps it as text behind an apostrophe.
@@ -181,7 +214,8 @@ bool flags_read(struct arena *arena, const char *text, const char *folder, strin
     strings written;
     if (!shell_split(arena, text, &written, error))
         return false;
-    flag_list flags = flags_parse(arena, written);
+    struct reading reading = {arena, folder};
+    flag_list flags = flags_parse(arena, flags_map_passed_paths(arena, written, make_passed_absolute, &reading));
     *words = (strings){0};
     for (size_t i = 0; i < flags.count; i++) {
         struct flag *flag = &flags.at[i];

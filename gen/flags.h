@@ -24,3 +24,15 @@ bool flags_debug_device(struct arena *arena, strings words);
 bool flags_relocatable(struct arena *arena, strings words);
 // Whether nvcc compiles a file of this name, rather than only linking it.
 bool flags_is_source(const char *path);
+// Whether a file of this name is an object or a library.
+bool flags_is_linked(const char *path);
+
+// `option` is like "-I" or "-rpath", and "" for a file that stands by itself.
+typedef const char *path_mapper(void *context, const char *option, const char *path);
+// Puts each path among the options of nvcc or of a host compiler through `map`. Options that keep their paths keep
+// their spelling.
+strings flags_map_paths(struct arena *arena, strings words, path_mapper *map, void *context);
+// The same for the paths inside -Xcompiler, -Xlinker and -Wl alone.
+strings flags_map_passed_paths(struct arena *arena, strings words, path_mapper *map, void *context);
+// Whether such an option names a folder.
+bool flags_names_folder(const char *option);

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "gen/build/dry_run.h"
+#include "gen/build/sequence.h"
 #include "gen/build/stages.h"
 
 EMBED(rules_text, "build.ninja.in")
@@ -48,12 +49,30 @@ static bool visit_jobs(struct writer *writer, size_t first, size_t stride, job_v
     return true;
 }
 
+// The commands of a job that have stages: its only one, or a project's compiles.
+static part_list staged_parts(struct arena *arena, const struct job *job)
+{
+    part_list staged = {0};
+    part_list parts = sequence_is_one(job) ? sequence_parts(arena, job) : (part_list){0};
+    if (!parts.count)
+        vec_push(arena, &parts, (struct part){*job, NULL, true});
+    for (size_t i = 0; i < parts.count && !job->plain; i++)
+        if (parts.at[i].compiles)
+            vec_push(arena, &staged, parts.at[i]);
+    return staged;
+}
+
 static bool keep_dry_run(struct writer *writer, struct arena *scratch, const struct job *job, const char *label,
                          struct error *error)
 {
     (void)label;
     const char *text = NULL;
-    return dry_run_is_kept(&writer->store, job) || dry_run_get(scratch, &writer->store, job, &text, error);
+    part_list parts = staged_parts(scratch, job);
+    for (const struct part *part = parts.at; part < parts.at + parts.count; part++)
+        if (!dry_run_is_kept(&writer->store, &part->job) &&
+            !dry_run_get(scratch, &writer->store, &part->job, &text, error))
+            return false;
+    return true;
 }
 
 // Only a head start: what fails here is tried again, and reported, when the edges are written.
@@ -100,27 +119,39 @@ static void add_producers(struct arena *arena, const struct stages *stages, size
     }
 }
 
-static bool write_edges(struct writer *writer, struct arena *scratch, const struct job *job, const char *label,
-                        struct error *error)
+// The words by which `flagmatrix step` gets a job. A project's commands may be too long for one line, so they go by
+// `file`.
+static const char *job_words(struct arena *arena, const struct job *job, strings peers, const char *file)
 {
-    const char *record = job_record_path(scratch, job);
-    if (!first_time(writer, record))
-        return true;
+    strings words = STRINGS(arena, "--toolkit", job->toolkit, job->plain ? "--plain-nvcc" : NULL);
+    if (job->native)
+        vec_push(arena, &words, "--native");
+    if (!job_is_nvcc(job))
+        vec_push(arena, &words, text_format(arena, "nvcc=%s", job->nvcc));
+    for (size_t i = 0; i < peers.count; i++)
+        vec_push(arena, &words, text_format(arena, "peer=%s", peers.at[i]));
+    vec_push(arena, &words, file ? text_format(arena, "commands=%s", file) : "--");
+    strings_extend(arena, &words, file ? (strings){0} : job->command);
+    return shell_join(arena, words);
+}
+
+// Adds the stamps of a command's heavy stages to `all`.
+static bool write_stages(struct writer *writer, struct arena *scratch, const struct job *job, const char *label,
+                         strings *all, struct error *error)
+{
     struct stages stages = {0};
     const char *dry_run = "";
-    if (!job->plain && !dry_run_get(scratch, &writer->store, job, &dry_run, error))
+    if (!dry_run_get(scratch, &writer->store, job, &dry_run, error))
         return false;
     if (!stages_parse(scratch, dry_run, job->toolkit, &stages, error))
         stages.list.count = 0;
-    const char *words = text_format(scratch, "--toolkit %s%s%s -- %s", job->toolkit, job->plain ? " --plain-nvcc" : "",
-                                    job->native ? " --native" : "", shell_join(scratch, job->command));
-    strings all = {0};
+    const char *words = job_words(scratch, job, (strings){0}, NULL);
     for (size_t i = 0; i < stages.list.count; i++) {
         const struct stage *stage = &stages.list.at[i];
         if (!stage_is_heavy(stage))
             continue;
         const char *stamp = text_format(scratch, "build/stages/%s", stage->id);
-        vec_push(scratch, &all, stamp);
+        vec_push(scratch, all, stamp);
         if (!first_time(writer, stamp))
             continue;
         strings needs = {0};
@@ -131,9 +162,30 @@ static bool write_edges(struct writer *writer, struct arena *scratch, const stru
         write_variable(out, "  job", text_format(scratch, "--stage %zu %s", i, words));
         write_variable(out, "  label", text_format(scratch, "%s: %s", label, stage_kind_name(stage->kind)));
     }
+    return true;
+}
+
+static bool write_edges(struct writer *writer, struct arena *scratch, const struct job *job, const char *label,
+                        struct error *error)
+{
+    const char *record = job_record_path(scratch, job);
+    if (!first_time(writer, record))
+        return true;
+    strings all = {0};
+    part_list parts = staged_parts(scratch, job);
+    for (const struct part *part = parts.at; part < parts.at + parts.count; part++)
+        if (!write_stages(writer, scratch, &part->job,
+                          part->output ? text_format(scratch, "%s, %s", label, part->output) : label, &all, error))
+            return false;
+    // The record's name is a hash of the commands, so other commands make another edge.
+    const char *file =
+        sequence_is_one(job) ? text_format(scratch, "build/commands/%s", path_stem(scratch, record)) : NULL;
+    if (file && !file_update(path_join(scratch, writer->plan->folder, file),
+                             text_bytes(shell_join(scratch, job->command)), error))
+        return false;
     struct buffer *out = &writer->edges[STAGE_LINK];
     buffer_printf(out, "build %s: variant %s\n", record, strings_join(scratch, all, " "));
-    write_variable(out, "  job", words);
+    write_variable(out, "  job", job_words(scratch, job, job->peers, file));
     write_variable(out, "  label", label);
     buffer_printf(&writer->records, " $\n    %s", record);
     return true;

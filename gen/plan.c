@@ -3,16 +3,18 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "gen/arch.h"
+#include "gen/fitting.h"
 #include "gen/flags.h"
 #include "gen/known.h"
+#include "gen/project/project.h"
+#include "gen/project/recipe.h"
 #include "gen/toolkit.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
 // Ninja hands a command to the shell as one argument, which Linux limits to 128 KiB.
-enum { MOST_COMMAND_BYTES = 100 * 1000, OLDEST_COMMON_ARCH = 75 };
+enum { MOST_COMMAND_BYTES = 100 * 1000 };
 
 struct expansion {
     variant_list variants;
@@ -23,10 +25,28 @@ struct planner {
     struct arena *arena;
     const struct request *request;
     struct plan *plan;
-    strings archs;
+    const char *nvcc; // the default toolkit, or NULL
+    struct fitting fitting;
     struct map expansions;
     struct condition only;
 };
+
+// An optional value stays if any toolkit of the matrix has its arch.
+static void fit_toolkits(struct planner *planner, struct matrix *matrix)
+{
+    struct arena *arena = planner->arena;
+    strings archs = planner->nvcc ? strings_copy(arena, fitting_archs(&planner->fitting, planner->nvcc)) : (strings){0};
+    for (struct axis *axis = matrix->axes.at; axis < matrix->axes.at + matrix->axes.count; axis++) {
+        for (struct value *value = axis->values.at; value < axis->values.at + axis->values.count; value++) {
+            if (!value->nvcc)
+                continue;
+            value->nvcc = toolkit_callable(arena, value->nvcc);
+            strings_extend(arena, &archs, fitting_archs(&planner->fitting, value->nvcc));
+        }
+    }
+    if (archs.count)
+        matrix_fit_toolkit(arena, matrix, archs);
+}
 
 static bool expand(struct planner *planner, const char *name, const struct expansion **result, struct error *error)
 {
@@ -42,8 +62,7 @@ static bool expand(struct planner *planner, const char *name, const struct expan
             return false;
     struct expansion *expansion = ARENA_NEW(arena, struct expansion, 1);
     expansion->choices = matrix_choices(arena, &matrix, matrix.axes.count);
-    if (planner->archs.count)
-        matrix_fit_toolkit(arena, &matrix, planner->archs);
+    fit_toolkits(planner, &matrix);
     if (!condition_check(arena, &planner->only, expansion->choices, error))
         return error_at(error, "--only");
     map_put(&planner->expansions, name, expansion);
@@ -54,8 +73,8 @@ static bool expand(struct planner *planner, const char *name, const struct expan
 static bool start(struct planner *planner, const char *nvcc, struct error *error)
 {
     planner->expansions.arena = planner->arena;
-    if (nvcc)
-        planner->archs = toolkit_archs(planner->arena, nvcc);
+    planner->nvcc = nvcc;
+    planner->fitting = (struct fitting){planner->arena, planner->request, planner->plan, .archs.arena = planner->arena};
     const char *only = planner->request->only;
     return condition_parse(planner->arena, only ? only : "", &planner->only, error) || error_at(error, "--only");
 }
@@ -79,46 +98,34 @@ bool plan_list(struct arena *arena, const struct request *request, variant_list 
     return true;
 }
 
-static bool choose_arch(struct planner *planner, struct error *error)
-{
-    struct arena *arena = planner->arena;
-    const struct request *request = planner->request;
-    strings archs = planner->archs;
-    const char *arch = request->arch && !text_equal(request->arch, "native") ? request->arch : NULL;
-    if (arch && strspn(arch, "0123456789"))
-        arch = text_format(arena, "sm_%s", arch);
-    if (arch && !text_among(arch, "all all-major") &&
-        (!condition_is_name(arch) || !strings_have(archs, text_format(arena, "sm_%d", arch_number(arch)))))
-        return error_input(error, "--arch %s: this toolkit cannot build that; choose from %s", arch,
-                           strings_join(arena, archs, ", "));
-    if (!arch && request->local_arch && strings_have(archs, request->local_arch))
-        arch = request->local_arch;
-    if (!arch) {
-        // The newest arch whose PTX the GPU can take; with no GPU, one that nearly every GPU can.
-        int wanted = request->local_arch ? arch_number(request->local_arch) : OLDEST_COMMON_ARCH;
-        arch = archs.at[0];
-        for (size_t i = 0; i < archs.count; i++)
-            if (arch_number(archs.at[i]) <= wanted && arch_number(archs.at[i]) > arch_number(arch))
-                arch = archs.at[i];
-        vec_push(arena, &planner->plan->notices,
-                 text_format(arena, "%s, so the default arch is %s; --arch chooses another",
-                             request->local_arch ? "this toolkit does not know the GPU" : "no GPU was found", arch));
-    }
-    planner->plan->settings.arch = arch;
-    planner->plan->settings.gpu = arch_number(request->local_arch ? request->local_arch : arch);
-    return true;
-}
-
 static bool is_cases_file(const char *path)
 {
     const char *dot = strrchr(path_name(path), '.');
     return dot && (strcasecmp(dot, ".csv") == 0 || strcasecmp(dot, ".tsv") == 0);
 }
 
-static bool read_inputs(struct arena *arena, strings inputs, case_list *cases, struct error *error)
+// The case that --cmake or --make stands for, which gets its columns later.
+static bool add_project_case(struct arena *arena, strings columns, case_list *cases, struct error *error)
 {
+    const char *option = strings_value(columns, "cmake") ? "cmake" : "make";
+    const char *folder = strings_value(columns, option);
+    const char *target = strings_value(columns, "target");
+    if (!folder)
+        return error_input(error, "there is no input; name a program's source files, a cases CSV, or a project with "
+                                  "--cmake or --make");
+    struct test_case test = case_empty();
+    test.place = text_format(arena, "--%s", option);
+    test.name = text_excerpt(
+        arena, text_bytes(path_name(target && *target ? path_join(arena, "", target) : path_real(arena, folder))), 200);
+    vec_push(arena, cases, test);
+    return true;
+}
+
+static bool read_inputs(struct arena *arena, const struct request *request, case_list *cases, struct error *error)
+{
+    strings inputs = request->inputs;
     if (!inputs.count)
-        return error_input(error, "there is no input; name a program's source files, or a cases CSV");
+        return add_project_case(arena, request->columns, cases, error);
     for (size_t i = 0; i < inputs.count; i++) {
         if (is_cases_file(inputs.at[i]) != is_cases_file(inputs.at[0]))
             return error_input(error, "%s: give either source files or cases files; a matrix goes after -m",
@@ -193,21 +200,20 @@ static bool apply_options(struct planner *planner, struct test_case *test, struc
     return case_finish(arena, test, error) || error_at(error, "%s", test->place);
 }
 
-// The arch comes from the matrix, else --arch, else the case's own options, else the local GPU.
-static strings whole_flags(const struct planner *planner, const struct test_case *test, const struct variant *variant)
+static size_t longest_command(const struct test_case *test, const struct variant *variant)
 {
     struct arena scratch = {0};
-    strings arch = STRINGS(&scratch, text_format(&scratch, "-arch=%s", planner->plan->settings.arch));
-    strings flags = planner->request->arch ? flags_drop(&scratch, test->flags, arch) : test->flags;
-    flags = flags_make_room(&scratch, flags_drop(&scratch, flags, variant->drop), variant->flags);
-    strings_extend(&scratch, &flags, variant->flags);
-    if (strings_have(arch_targets(&scratch, flags), "native"))
-        flags = flags_drop(&scratch, flags, arch);
-    strings whole = flags_drop(&scratch, arch, flags);
-    strings_extend(&scratch, &whole, flags);
-    whole = strings_copy(planner->arena, whole);
+    strings words = case_command(&scratch, test, variant);
+    size_t longest = 0;
+    size_t size = 0;
+    for (size_t i = 0; i < words.count; i++) {
+        // Of a project's commands, only the compiles go to a shell.
+        size = text_equal(words.at[i], RECIPE_AND) ? 0 : size + strlen(shell_quote(&scratch, words.at[i])) + 1;
+        if (size > longest && (!*test->recipe || text_equal(words.at[i], "-c")))
+            longest = size;
+    }
     arena_free(&scratch);
-    return whole;
+    return longest;
 }
 
 static bool check_variants(struct planner *planner, const struct test_case *test, const struct expansion *expansion,
@@ -219,10 +225,7 @@ static bool check_variants(struct planner *planner, const struct test_case *test
                            planner->request->only);
     strings names = {0};
     for (size_t i = 0; i < test->variants.count; i++) {
-        struct arena scratch = {0};
-        size_t size = strlen(shell_join(&scratch, case_command(&scratch, test, &test->variants.at[i])));
-        arena_free(&scratch);
-        if (size > MOST_COMMAND_BYTES)
+        if (longest_command(test, &test->variants.at[i]) > MOST_COMMAND_BYTES)
             return error_input(error,
                                "%s: the nvcc command is longer than %d bytes; move options into a file and name "
                                "it with -optf",
@@ -245,6 +248,29 @@ static bool check_variants(struct planner *planner, const struct test_case *test
     return true;
 }
 
+// The options that a project's compiles share become the case's own, so that a variant's flags tell how it was built.
+static bool take_over(struct planner *planner, struct test_case *test, strings toolkits, strings *archs,
+                      struct error *error)
+{
+    struct arena *arena = planner->arena;
+    struct project project;
+    // The user's own toolkit is the one that the project is likeliest to build with.
+    strings in_turn = strings_have(toolkits, planner->nvcc) ? STRINGS(arena, planner->nvcc) : (strings){0};
+    for (size_t i = 0; i < toolkits.count; i++)
+        strings_add_once(arena, &in_turn, toolkits.at[i]);
+    if (!project_capture(arena, &planner->plan->settings, test, in_turn, &project, error))
+        return *test->place != '-' && error_at(error, "%s", test->place);
+    strings flags = flags_make_room(arena, project.flags, test->flags);
+    strings_extend(arena, &flags, test->flags);
+    test->flags = flags;
+    test->recipe = project.recipe;
+    test->sources = project.sources;
+    *archs = project.archs;
+    for (size_t i = 0; i < project.notices.count; i++)
+        vec_push(arena, &planner->plan->notices, text_format(arena, "%s: %s", test->name, project.notices.at[i]));
+    return true;
+}
+
 static bool add_variants(struct planner *planner, struct test_case *test, struct error *error)
 {
     if (!*test->matrix)
@@ -256,17 +282,22 @@ static bool add_variants(struct planner *planner, struct test_case *test, struct
         struct variant variant = expansion->variants.at[i];
         if (!condition_holds(&planner->only, variant.axes))
             continue;
-        variant.flags = whole_flags(planner, test, &variant);
         variant.nvcc = variant.nvcc ? variant.nvcc : planner->plan->settings.nvcc;
         vec_push(planner->arena, &test->variants, variant);
     }
+    strings toolkits = case_toolkits(planner->arena, test);
+    strings archs = {0};
+    if (toolkits.count && (!fitting_check(&planner->fitting, test, toolkits, error) ||
+                           (case_is_project(test) && !take_over(planner, test, toolkits, &archs, error))))
+        return false;
+    for (size_t i = 0; i < test->variants.count; i++)
+        test->variants.at[i].flags = fitting_flags(&planner->fitting, test, archs, &test->variants.at[i]);
     return check_variants(planner, test, expansion, error);
 }
 
 bool plan_make(struct arena *arena, const struct request *request, struct plan *plan, struct error *error)
 {
-    if (!read_inputs(arena, request->inputs, &plan->cases, error) ||
-        !select_cases(arena, request->cases, &plan->cases, error))
+    if (!read_inputs(arena, request, &plan->cases, error) || !select_cases(arena, request->cases, &plan->cases, error))
         return false;
     const char *earlier = request->nvcc ? path_find_program(arena, request->nvcc, NULL) : NULL;
     plan->settings.nvcc = earlier ? earlier : toolkit_find_nvcc(arena);
@@ -275,10 +306,9 @@ bool plan_make(struct arena *arena, const struct request *request, struct plan *
     struct planner planner = {.arena = arena, .request = request, .plan = plan};
     if (!start(&planner, plan->settings.nvcc, error))
         return false;
-    if (!planner.archs.count)
+    if (!fitting_archs(&planner.fitting, plan->settings.nvcc).count)
         return error_tool(error, "%s does not answer --list-gpu-code; use CUDA 11.1 or later", plan->settings.nvcc);
-    if (!choose_arch(&planner, error))
-        return false;
+    fitting_choose_arch(&planner.fitting);
     for (size_t i = 0; i < plan->cases.count; i++)
         if (!apply_options(&planner, &plan->cases.at[i], error) || !add_variants(&planner, &plan->cases.at[i], error))
             return false;

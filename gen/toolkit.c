@@ -43,15 +43,29 @@ const char *toolkit_find_program(struct arena *arena, const char *nvcc, const ch
     return found;
 }
 
+const char *toolkit_callable(struct arena *arena, const char *nvcc)
+{
+    const char *real = path_real(arena, nvcc);
+    bool linked_away =
+        text_equal(path_name(real), "nvcc") && !file_exists(path_join(arena, path_folder(arena, nvcc), "nvcc.profile"));
+    return linked_away ? real : nvcc;
+}
+
 const char *toolkit_find_nvcc(struct arena *arena)
 {
     const char *chosen = variable("NVCC");
     const char *nvcc = *chosen ? path_find_program(arena, chosen, NULL) : toolkit_find_program(arena, NULL, "nvcc");
-    // nvcc looks for its stages beside the name that it was called by, so it fails when called through a link.
-    const char *real = nvcc ? path_real(arena, nvcc) : NULL;
-    bool linked_away = real && text_equal(path_name(real), "nvcc") &&
-                       !file_exists(path_join(arena, path_folder(arena, nvcc), "nvcc.profile"));
-    return linked_away ? real : nvcc;
+    return nvcc ? toolkit_callable(arena, nvcc) : NULL;
+}
+
+const char *toolkit_find_ninja(struct arena *arena)
+{
+    const char *fetched = path_join(arena, path_folder(arena, path_of_self(arena)), "../.deps/bin/ninja");
+    strings names = STRINGS(arena, "ninja", "ninja-build", fetched);
+    const char *found = NULL;
+    for (size_t i = 0; i < names.count && !found; i++)
+        found = path_find_program(arena, names.at[i], NULL);
+    return found;
 }
 
 const char *toolkit_find_cupti(struct arena *arena, const char *nvcc)

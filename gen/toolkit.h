@@ -4,6 +4,10 @@
 
 // From $NVCC, PATH, $CUDA_HOME, $CUDA_PATH, what bootstrap fetched, or /usr/local/cuda. NULL if there is none.
 const char *toolkit_find_nvcc(struct arena *arena);
+// nvcc looks for its stages beside the name that it was called by, so one that is a link is called by its real name.
+const char *toolkit_callable(struct arena *arena, const char *nvcc);
+// NULL if there is none.
+const char *toolkit_find_ninja(struct arena *arena);
 // A program such as nvdisasm: beside `nvcc` (which may be NULL), or where nvcc itself is looked for.
 const char *toolkit_find_program(struct arena *arena, const char *nvcc, const char *name);
 const char *toolkit_find_cupti(struct arena *arena, const char *nvcc);

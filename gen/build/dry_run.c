@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/shell.h"
 #include "gen/toolkit.h"
 
 static const double LIMIT_SECONDS = 120;
@@ -57,6 +58,10 @@ static bool ask_nvcc(struct arena *arena, const struct store *store, const struc
 bool dry_run_get(struct arena *arena, const struct store *store, const struct job *job, const char **text,
                  struct error *error)
 {
+    if (!job_is_nvcc(job)) {
+        *text = text_format(arena, "#$ %s\n", shell_join(arena, job->command));
+        return true;
+    }
     const char *key = key_of(arena, job);
     *text = read_kept(arena, store, key);
     if (*text)

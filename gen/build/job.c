@@ -2,23 +2,63 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/shell.h"
 #include "base/table.h"
 #include "gen/arch.h"
 #include "gen/flags.h"
+#include "gen/project/recipe.h"
 #include "gen/toolkit.h"
 
 static const char *const STATUS_NAMES[] = {"ok", "error", "impossible"};
+
+// A project brings compilers of its own.
+static const char *identity_of(struct arena *arena, const struct test_case *test, const struct variant *variant)
+{
+    const char *identity = toolkit_identity(arena, variant->nvcc, variant->flags);
+    recipe steps = recipe_parse(arena, test->recipe);
+    strings programs = {0};
+    for (size_t i = 0; i < steps.count; i++) {
+        bool nvcc = text_equal(steps.at[i].program, CALL_NVCC);
+        strings_add_once(arena, &programs,
+                         nvcc ? toolkit_host_compiler(arena, steps.at[i].words) : steps.at[i].program);
+    }
+    struct hash hash = {0};
+    hash_add_text(&hash, identity);
+    for (size_t i = 0; i < programs.count; i++) {
+        const char *found = path_find_program(arena, programs.at[i], NULL);
+        hash_add_stamp(&hash, found ? found : "");
+    }
+    return steps.count ? hash_text(arena, hash) : identity;
+}
+
+static strings peers_of(struct arena *arena, const struct test_case *test, const struct variant *variant,
+                        struct map *known)
+{
+    const char *key = text_format(arena, "/%s", test->name);
+    strings *toolkits = map_get(known, key);
+    if (!toolkits) {
+        toolkits = ARENA_NEW(known->arena, strings, 1);
+        *toolkits = strings_copy(known->arena, case_toolkits(arena, test));
+        map_put(known, text_copy(known->arena, key), toolkits);
+    }
+    strings peers = {0};
+    for (size_t i = 0; i < toolkits->count; i++)
+        if (!text_equal(toolkits->at[i], variant->nvcc))
+            vec_push(arena, &peers, toolkits->at[i]);
+    return peers;
+}
 
 struct job job_for(struct arena *arena, const struct settings *settings, const struct test_case *test,
                    const struct variant *variant, struct map *identities)
 {
     const char *compiler = flags_value(arena, variant->flags, "ccbin");
     const char *options = flags_value(arena, variant->flags, "optf");
-    const char *key = text_format(arena, "%s\n%s\n%s", variant->nvcc, compiler ? compiler : "", options ? options : "");
+    const char *key = text_format(arena, "%s\n%s\n%s\n%s", *test->recipe ? test->name : "", variant->nvcc,
+                                  compiler ? compiler : "", options ? options : "");
     char *identity = map_get(identities, key);
     if (!identity) {
-        identity = text_copy(identities->arena, toolkit_identity(arena, variant->nvcc, variant->flags));
+        identity = text_copy(identities->arena, identity_of(arena, test, variant));
         map_put(identities, text_copy(identities->arena, key), identity);
     }
     return (struct job){
@@ -27,12 +67,21 @@ struct job job_for(struct arena *arena, const struct settings *settings, const s
         .store = settings->store,
         .plain = settings->plain,
         .native = arch_fit(arena, variant->flags, variant->environment, settings->gpu) == FIT_NATIVE,
+        .nvcc = variant->nvcc,
+        .peers = peers_of(arena, test, variant, identities),
     };
+}
+
+bool job_is_nvcc(const struct job *job)
+{
+    return text_equal(job->command.at[0], job->nvcc);
 }
 
 strings job_verbose_command(struct arena *arena, const struct job *job, bool keep)
 {
     strings command = strings_copy(arena, job->command);
+    if (!job_is_nvcc(job))
+        return command;
     vec_push(arena, &command, "--resource-usage");
     // For relocatable code, nvcc 13.0 passes that on to nvlink alone, which knows nothing of spills.
     if (flags_relocatable(arena, command))

@@ -4,7 +4,7 @@
 #include "gen/plan.h"
 
 struct job {
-    strings command;     // the plain nvcc command
+    strings command;     // the plain nvcc command, or a project's sequence of commands (see sequence.h)
     const char *toolkit; // toolkit_identity()
     const char *store;
     bool plain;
@@ -12,6 +12,8 @@ struct job {
     // variants that differ only in those may share one binary.
     bool native;
     const char *stamps; // the folder where Ninja's stage edges leave their stamps; NULL outside Ninja
+    const char *nvcc;
+    strings peers; // the nvcc of the case's other toolkits
 };
 
 enum build_status {
@@ -37,6 +39,7 @@ struct build {
     strings libraries; // that the link read
     strings originals; // see originals.h
     strings reads;     // every outside file that the build read; not kept in the record
+    strings needs;     // the project's own shared libraries, in the store; not kept either
     bool retry;        // the failure may pass without any of those files changing; not kept either
 };
 
@@ -49,6 +52,8 @@ struct job job_for(struct arena *arena, const struct settings *settings, const s
 // The command with what the tool adds to it: options that keep the stages' files and print resources, and change no
 // code.
 strings job_verbose_command(struct arena *arena, const struct job *job, bool keep);
+// False for a project's commands that call the host compiler or the archiver.
+bool job_is_nvcc(const struct job *job);
 // Relative to the report's folder. Equal jobs have one record.
 const char *job_record_path(struct arena *arena, const struct job *job);
 

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "gen/build/depends.h"
+#include "gen/build/lack.h"
 #include "gen/flags.h"
 #include "gen/toolkit.h"
 
@@ -77,7 +78,17 @@ static bool is_resource_line(const char *line)
     return text_starts(line, "ptxas info") || text_starts(line, "nvlink info") || strstr(line, " bytes stack frame, ");
 }
 
-static void record_failure(struct arena *arena, const struct process *nvcc, struct build *build)
+const char *plain_resource_lines(struct arena *arena, const struct process *nvcc)
+{
+    strings lines = text_lines(arena, process_output(nvcc));
+    struct buffer log = {.arena = arena};
+    for (size_t i = 0; i < lines.count; i++)
+        if (is_resource_line(lines.at[i]))
+            buffer_printf(&log, "%s\n", lines.at[i]);
+    return buffer_text(&log);
+}
+
+void plain_record_failure(struct arena *arena, const struct job *job, const struct process *nvcc, struct build *build)
 {
     const char *output = process_output(nvcc);
     strings lines = text_lines(arena, output);
@@ -97,12 +108,14 @@ static void record_failure(struct arena *arena, const struct process *nvcc, stru
     if (nvcc->ending == ENDING_KILLED)
         buffer_item(&message, "\n", text_format(arena, "error: the compiler was ended after %.0f s", nvcc->seconds));
     else if (!message.size)
-        buffer_printf(&message, "error: nvcc ended with %s %d", nvcc->ending == ENDING_EXIT ? "status" : "signal",
-                      nvcc->status);
+        buffer_printf(&message, "error: %s ended with %s %d", path_name(nvcc->name),
+                      nvcc->ending == ENDING_EXIT ? "status" : "signal", nvcc->status);
     bool machine = nvcc->ending == ENDING_SIGNAL || strstr(output, "No space left on device") ||
                    strstr(output, "Disk quota exceeded") || strstr(output, "Killed") || strstr(output, "signal 9");
-    build->status = machine ? BUILD_IMPOSSIBLE : BUILD_ERROR;
-    build->message = buffer_text(&message);
+    const char *lack = machine ? NULL : lack_find(arena, job, output);
+    build->status = machine || lack ? BUILD_IMPOSSIBLE : BUILD_ERROR;
+    build->unsupported = lack != NULL;
+    build->message = lack ? lack : buffer_text(&message);
     build->retry |=
         machine || strstr(output, "No such file") || strstr(output, "cannot find") || strstr(output, "not found");
 }
@@ -146,15 +159,10 @@ static bool build_in(struct arena *arena, const struct store *store, const struc
     build->retry = !file_exists(path_join(arena, work, DEPENDS_FILE));
     strings_extend(arena, &build->reads, build->libraries);
     if (!process_succeeded(&nvcc)) {
-        record_failure(arena, &nvcc, build);
+        plain_record_failure(arena, job, &nvcc, build);
         return true;
     }
-    strings lines = text_lines(arena, process_output(&nvcc));
-    struct buffer log = {.arena = arena};
-    for (size_t i = 0; i < lines.count; i++)
-        if (is_resource_line(lines.at[i]))
-            buffer_printf(&log, "%s\n", lines.at[i]);
-    build->log = buffer_text(&log);
+    build->log = plain_resource_lines(arena, &nvcc);
     if ((sources.clash && !keep_apart(arena, job->command.at[0], &sources, work, error)) ||
         !record_success(arena, store, work, build, error))
         return false;

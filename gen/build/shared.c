@@ -138,7 +138,7 @@ static bool collect(struct evaluation *state, size_t index, struct build *build,
         const struct stored_file *file = intact_file(state, index, name, error);
         if (!file)
             return false;
-        if (stage->kind < STAGE_LINK)
+        if (stage->kind < STAGE_LINK && stage->kind != STAGE_SPLICE)
             vec_push(arena, list, file->path);
         if (text_equal(name, "a.out")) {
             build->binary = file->path;

@@ -7,6 +7,7 @@
 #include "gen/build/dry_run.h"
 #include "gen/build/originals.h"
 #include "gen/build/plain.h"
+#include "gen/build/sequence.h"
 #include "gen/build/shared.h"
 
 // No such file ever exists, so Ninja runs an edge that depends on it every time.
@@ -55,11 +56,27 @@ static bool build_somehow(struct arena *arena, const struct store *store, const 
     return true;
 }
 
+static bool keep_originals(struct arena *arena, const struct job *job, strings reads, strings *originals,
+                           struct error *error)
+{
+    // The toolkit's files are told by the command's program, which in a project may be the host compiler.
+    struct job of_toolkit = *job;
+    of_toolkit.command = STRINGS(arena, job->nvcc);
+    return originals_keep(arena, &of_toolkit, reads, originals, error);
+}
+
+static bool build_whole(struct arena *arena, const struct store *store, const struct job *job, struct build *build,
+                        struct error *error)
+{
+    return sequence_is_one(job) ? sequence_build(arena, store, job, build_somehow, build, error)
+                                : build_somehow(arena, store, job, build, error);
+}
+
 bool step_build(struct arena *arena, const struct job *job, struct build *build, struct error *error)
 {
     struct store store;
-    if (!store_open(arena, job->store, &store, error) || !build_somehow(arena, &store, job, build, error) ||
-        !originals_keep(arena, job, build->reads, &build->originals, error)) {
+    if (!store_open(arena, job->store, &store, error) || !build_whole(arena, &store, job, build, error) ||
+        !keep_originals(arena, job, build->reads, &build->originals, error)) {
         *build = build_empty();
         build->status = BUILD_IMPOSSIBLE;
         build->message = text_copy(arena, error->text);
@@ -77,6 +94,7 @@ bool step_variant(struct arena *arena, const struct job *job, const char *out, s
     // Ninja then builds the variant again if the store has lost its binary.
     if (*build.binary)
         vec_push(arena, &build.reads, build.binary);
+    strings_extend(arena, &build.reads, build.needs);
     if (build.retry)
         vec_push(arena, &build.reads, NEVER_UP_TO_DATE);
     return depends_write(arena, text_format(arena, "%s.d", out), out, build.reads, error) &&
@@ -94,7 +112,7 @@ bool step_stage(struct arena *arena, const struct job *job, size_t index, const 
               shared_prepare(arena, &store, job, &stages, index, &stamp, &reads, error);
     strings originals = {0};
     if (ok && stages.list.at[index].kind == STAGE_SOURCE)
-        ok = originals_keep(arena, job, reads, &originals, error) &&
+        ok = keep_originals(arena, job, reads, &originals, error) &&
              file_update(originals_list(arena, out), text_bytes(shell_join(arena, originals)), error);
     store_close(&store);
     if (interrupt_pending())

@@ -4,18 +4,14 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "gen/toolkit.h"
 #include "harness/report/progress.h"
 
 static const double LOOK_SECONDS = 0.2;
 
 const char *compile_find_ninja(struct arena *arena)
 {
-    const char *fetched = path_join(arena, path_folder(arena, path_of_self(arena)), "../.deps/bin/ninja");
-    strings names = STRINGS(arena, "ninja", "ninja-build", fetched);
-    const char *found = NULL;
-    for (size_t i = 0; i < names.count && !found; i++)
-        found = path_find_program(arena, names.at[i], NULL);
-    return found;
+    return toolkit_find_ninja(arena);
 }
 
 // Shows Ninja's latest status line, and keeps whatever else it has said.

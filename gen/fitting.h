@@ -1,0 +1,22 @@
+// Fits together what a case, a variant and its toolkit each bring: the arch, and the whole options.
+#pragma once
+#include "base/map.h"
+#include "gen/plan.h"
+
+struct fitting {
+    struct arena *arena;
+    const struct request *request;
+    struct plan *plan;
+    struct map archs; // by nvcc
+};
+
+// The sm_XX that a toolkit can build; none if it does not answer.
+strings fitting_archs(struct fitting *fitting, const char *nvcc);
+// Sets the arch and the gpu of the plan's settings.
+void fitting_choose_arch(struct fitting *fitting);
+// Checks a case's toolkits and --arch, and takes from the case an arch that is too old for all of them.
+bool fitting_check(struct fitting *fitting, struct test_case *test, strings toolkits, struct error *error);
+// The arch comes from the matrix, else --arch, else the case's own options, else the GPU. `project_archs` are those
+// that the case's own build asks for.
+strings fitting_flags(struct fitting *fitting, const struct test_case *test, strings project_archs,
+                      const struct variant *variant);

@@ -1,0 +1,279 @@
+#include "gen/project/call.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "base/table.h"
+#include "gen/arch.h"
+#include "gen/flags.h"
+#include "gen/toolkit_paths.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { MOST_NESTED_FILES = 16 };
+
+static const char COLUMNS[] = "action,program,words,archs,sources,inputs,outputs\n";
+// These write something other than an object or a program, or nothing.
+static const char NO_OBJECT[] =
+    "E S M MM r ptx cubin fatbin cuda optix-ir ltoir dryrun ### version V help fsyntax-only "
+    "generate-dependencies generate-nonsystem-dependencies";
+// These say where output goes and how much of it there is.
+static const char BOOKKEEPING[] =
+    "o odir c dc dw dlink lib link shared MD MMD MF MT MQ MP keep keep-dir save-temps run "
+    "t v verbose time res-usage resource-usage arch gencode code "
+    "generate-dependencies-with-compile generate-nonsystem-dependencies-with-compile";
+
+struct parser {
+    struct arena *arena;
+    const char *folder;
+    struct tool_call call;
+    strings library_folders;
+};
+
+static void expand(struct arena *arena, strings words, const char *folder, int depth, strings *out)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.at[i];
+        const char *option = text_slice(arena, word, strcspn(word, "="));
+        bool of_nvcc = text_among(option, "-optf --options-file");
+        bool apart = of_nvcc && text_equal(option, word) && i + 1 < words.count;
+        const char *named = apart ? words.at[i + 1] : of_nvcc ? text_past(word, "=") : text_after(word, "@");
+        strings names = !named ? (strings){0} : of_nvcc ? text_split(arena, named, ",") : STRINGS(arena, named);
+        if (!names.count || depth > MOST_NESTED_FILES || !file_is_regular(path_join(arena, folder, names.at[0]))) {
+            vec_push(arena, out, word);
+            continue;
+        }
+        i += apart;
+        for (size_t n = 0; n < names.count; n++) {
+            const char *text = file_text(arena, path_join(arena, folder, names.at[n]));
+            expand(arena, shell_words(arena, text ? text : ""), folder, depth + 1, out);
+        }
+    }
+}
+
+strings call_expand(struct arena *arena, strings words, const char *folder)
+{
+    strings out = {0};
+    expand(arena, words, folder, 0, &out);
+    return out;
+}
+
+static void add_input(struct parser *parser, const char *path)
+{
+    const char *hash = hash_of_file(parser->arena, path);
+    if (hash)
+        vec_push(parser->arena, &parser->call.inputs, text_format(parser->arena, "%s=%s", path, hash));
+}
+
+static const char *locate(void *context, const char *option, const char *path)
+{
+    struct parser *parser = context;
+    const char *whole = path_join(parser->arena, parser->folder, path);
+    if (*path == '$' || (!flags_names_folder(option) && *path != '/' && !file_exists(whole)))
+        return path;
+    const char *general = toolkit_generalise(parser->arena, whole);
+    if (general)
+        return general;
+    if (text_equal(option, "-L"))
+        vec_push(parser->arena, &parser->library_folders, whole);
+    if (!*option && flags_is_linked(whole))
+        add_input(parser, whole);
+    return whole;
+}
+
+// The file that -lNAME leads to in the project's own -L folders, or NULL.
+static const char *find_library(const struct parser *parser, const char *name, bool only_static)
+{
+    struct arena *arena = parser->arena;
+    strings names = *name == ':'
+                        ? STRINGS(arena, name + 1)
+                        : STRINGS(arena, text_format(arena, "lib%s.so", name), text_format(arena, "lib%s.a", name));
+    for (size_t f = 0; f < parser->library_folders.count; f++) {
+        for (size_t n = only_static && names.count > 1; n < names.count; n++) {
+            const char *path = path_join(arena, parser->library_folders.at[f], names.at[n]);
+            if (file_is_regular(path))
+                return text_starts(path, "/usr/lib") || toolkit_generalise(arena, path) ? NULL : path;
+        }
+    }
+    return NULL;
+}
+
+static void add_words(struct parser *parser, flag_list flags)
+{
+    struct arena *arena = parser->arena;
+    struct tool_call *call = &parser->call;
+    bool language = false;
+    bool only_static = false;
+    for (const struct flag *flag = flags.at; flag < flags.at + flags.count; flag++)
+        language |= text_equal(flag->name, "x") && !text_equal(flag->value, "none");
+    for (const struct flag *flag = flags.at; flag < flags.at + flags.count; flag++) {
+        const char *text = strings_join(arena, flag->words, " ");
+        only_static =
+            (only_static || strstr(text, "-Bstatic") || text_equal(text, "-static")) && !strstr(text, "-Bdynamic");
+        const char *library = text_equal(flag->name, "l") ? find_library(parser, flag->value, only_static) : NULL;
+        const char *dot = *flag->name ? NULL : strrchr(path_name(flag->value), '.');
+        bool source = !*flag->name && *flag->value == '/' && file_is_regular(flag->value) &&
+                      !flags_is_linked(flag->value) &&
+                      (language || flags_is_source(flag->value) || (dot && text_among(dot, ".C .c++ .s .S")));
+        if (source)
+            vec_push(arena, &call->sources, flag->value);
+        if (library)
+            add_input(parser, library);
+        if (text_equal(flag->name, "dc"))
+            vec_push(arena, &call->words, "-rdc=true");
+        if (!text_among(flag->name, BOOKKEEPING) && !text_starts(text, "-Wp,-M") &&
+            !text_starts(text, "-Wl,--dependency-file"))
+            strings_extend(arena, &call->words, library ? STRINGS(arena, library) : flag->words);
+    }
+}
+
+static enum action action_of(flag_list flags, bool nvcc)
+{
+    enum action action = ACTION_PROGRAM;
+    for (const struct flag *flag = flags.at; flag < flags.at + flags.count; flag++) {
+        if (text_among(flag->name, NO_OBJECT) || (text_equal(flag->name, "x") && text_ends(flag->value, "-header")))
+            return ACTION_OTHER;
+        enum action named = text_among(flag->name, "c dc dw")       ? ACTION_COMPILE
+                            : text_equal(flag->name, "dlink")       ? ACTION_DEVICE_LINK
+                            : nvcc && text_equal(flag->name, "lib") ? ACTION_ARCHIVE
+                            : text_equal(flag->name, "shared")      ? ACTION_LIBRARY
+                                                                    : ACTION_PROGRAM;
+        action = named < action ? named : action;
+    }
+    return action;
+}
+
+// gcc takes some values glued to options that nvcc wants apart.
+static strings unglue(struct arena *arena, strings words)
+{
+    strings options = text_words(arena, "-o -MF -MT -isystem -iquote -idirafter -x");
+    strings out = {0};
+    for (size_t i = 1; i < words.count; i++) {
+        strings pieces = STRINGS(arena, words.at[i]);
+        for (size_t o = 0; o < options.count; o++) {
+            const char *value = text_after(words.at[i], options.at[o]);
+            if (value && *value && *value != '=')
+                pieces = STRINGS(arena, options.at[o], value);
+        }
+        strings_extend(arena, &out, pieces);
+    }
+    return out;
+}
+
+static void parse_compiler(struct parser *parser, strings words, bool nvcc)
+{
+    struct arena *arena = parser->arena;
+    struct tool_call *call = &parser->call;
+    words = nvcc ? (strings){words.at + 1, words.count - 1, 0} : unglue(arena, words);
+    flag_list flags = flags_parse(arena, flags_map_paths(arena, words, locate, parser));
+    call->action = action_of(flags, nvcc);
+    add_words(parser, flags);
+    call->archs = nvcc ? arch_targets(arena, words) : (strings){0};
+    for (size_t i = 0; i < call->archs.count; i++)
+        if (text_starts(call->archs.at[i], "lto_"))
+            strings_add_once(arena, &call->words, "-dlto");
+    const char *output = flags_value(arena, words, "o");
+    const char *below = flags_value(arena, words, "odir");
+    const char *folder = path_join(arena, parser->folder, below ? below : ".");
+    if (output)
+        vec_push(arena, &call->outputs, path_join(arena, parser->folder, output));
+    else if (call->action != ACTION_COMPILE && call->action != ACTION_OTHER)
+        vec_push(arena, &call->outputs,
+                 path_join(arena, folder, call->action == ACTION_DEVICE_LINK ? "a_dlink.o" : "a.out"));
+    for (size_t i = 0; !output && call->action == ACTION_COMPILE && i < call->sources.count; i++)
+        vec_push(arena, &call->outputs, text_format(arena, "%s/%s.o", folder, path_stem(arena, call->sources.at[i])));
+    if (!call->sources.count && (!call->inputs.count || call->action == ACTION_COMPILE))
+        call->action = ACTION_OTHER;
+}
+
+// An archive that is there already is the first of its own inputs.
+static void parse_archiver(struct parser *parser, strings words, bool edits)
+{
+    struct arena *arena = parser->arena;
+    struct tool_call *call = &parser->call;
+    bool adds = false;
+    bool operation_seen = edits;
+    for (size_t i = 1; i < words.count; i++) {
+        const char *path = path_join(arena, parser->folder, words.at[i]);
+        if (text_equal(words.at[i], "--plugin")) {
+            i++;
+        } else if (*words.at[i] == '-' || !operation_seen) {
+            bool letters = !text_starts(words.at[i], "--");
+            adds |= letters && strpbrk(words.at[i], "rqs");
+            operation_seen |= letters;
+        } else {
+            if (edits || !call->outputs.count)
+                vec_push(arena, &call->outputs, path);
+            if (file_is_regular(path))
+                vec_push(arena, &call->words, path);
+            add_input(parser, path);
+        }
+    }
+    call->action = edits ? ACTION_EDIT : adds ? ACTION_ARCHIVE : ACTION_OTHER;
+}
+
+struct tool_call call_parse(struct arena *arena, const char *tool, strings words, const char *folder)
+{
+    bool nvcc = text_equal(tool, "nvcc");
+    struct parser parser = {arena, folder, {.program = nvcc ? CALL_NVCC : words.at[0]}};
+    if (text_among(tool, "ar edit"))
+        parse_archiver(&parser, words, text_equal(tool, "edit"));
+    else
+        parse_compiler(&parser, words, nvcc);
+    return parser.call;
+}
+
+bool call_append(struct arena *arena, const char *path, struct tool_call *call, struct error *error)
+{
+    for (size_t i = 0; i < call->outputs.count; i++) {
+        const char *hash = hash_of_file(arena, call->outputs.at[i]);
+        call->outputs.at[i] = text_format(arena, "%s=%s", call->outputs.at[i], hash ? hash : "");
+    }
+    struct buffer row = {.arena = arena};
+    table_write_row(&row, STRINGS(arena, text_format(arena, "%d", call->action), call->program,
+                                  shell_join(arena, call->words), shell_join(arena, call->archs),
+                                  shell_join(arena, call->sources), shell_join(arena, call->inputs),
+                                  shell_join(arena, call->outputs)));
+    int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    bool ok = (fd >= 0 && file_write_all(fd, buffer_bytes(&row))) || error_errno(error, "cannot write %s", path);
+    if (fd >= 0)
+        close(fd);
+    return ok;
+}
+
+call_list calls_read(struct arena *arena, const char *path)
+{
+    const char *rows = file_text(arena, path);
+    call_list calls = {0};
+    struct table table;
+    struct error ignored;
+    if (!rows ||
+        !table_parse(arena, path, text_bytes(text_format(arena, "%s%s", COLUMNS, rows)), ',', &table, &ignored))
+        return calls;
+    for (size_t row = 0; row < table.rows.count; row++)
+        vec_push(arena, &calls,
+                 (struct tool_call){
+                     .action = (enum action)text_long(table_cell(&table, row, "action")),
+                     .program = table_cell(&table, row, "program"),
+                     .words = shell_words(arena, table_cell(&table, row, "words")),
+                     .archs = shell_words(arena, table_cell(&table, row, "archs")),
+                     .sources = shell_words(arena, table_cell(&table, row, "sources")),
+                     .inputs = shell_words(arena, table_cell(&table, row, "inputs")),
+                     .outputs = shell_words(arena, table_cell(&table, row, "outputs")),
+                 });
+    return calls;
+}
+
+const char *call_file_path(struct arena *arena, const char *file)
+{
+    const char *sign = strrchr(file, '=');
+    return sign ? text_slice(arena, file, (size_t)(sign - file)) : file;
+}
+
+const char *call_file_hash(const char *file)
+{
+    const char *sign = strrchr(file, '=');
+    return sign ? sign + 1 : "";
+}

@@ -1,0 +1,39 @@
+// One call of a compiler or an archiver by a project's build.
+#pragma once
+#include "base/text.h"
+
+enum action {
+    ACTION_COMPILE,
+    ACTION_DEVICE_LINK,
+    ACTION_ARCHIVE,
+    ACTION_LIBRARY, // a shared one
+    ACTION_PROGRAM,
+    ACTION_EDIT, // ranlib or strip, after which a file still stands for what it was
+    ACTION_OTHER,
+};
+
+struct tool_call {
+    enum action action;
+    const char *program; // CALL_NVCC, or the path of another
+    // Its options and inputs in order, with absolute paths, and without what chooses the arch, the action or an output.
+    strings words;
+    strings archs;
+    strings sources;
+    strings inputs;  // path=hash of the objects and libraries among the words
+    strings outputs; // paths; once the call has run, path=hash
+};
+
+typedef VEC(struct tool_call) call_list;
+
+#define CALL_NVCC "nvcc"
+
+// Puts the contents of response files in the place of their names.
+strings call_expand(struct arena *arena, strings words, const char *folder);
+// `tool` is nvcc, host, ar or edit. `words` start with the program, and ran in `folder`.
+struct tool_call call_parse(struct arena *arena, const char *tool, strings words, const char *folder);
+// Adds the hashes to the outputs, and the call to a file that several processes may be writing.
+bool call_append(struct arena *arena, const char *path, struct tool_call *call, struct error *error);
+call_list calls_read(struct arena *arena, const char *path);
+// The two halves of a path=hash.
+const char *call_file_path(struct arena *arena, const char *file);
+const char *call_file_hash(const char *file);

@@ -1,0 +1,157 @@
+#include "gen/project/builders.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "gen/arch.h"
+#include "gen/toolkit.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+// These belong to the generator, or to the toolkit that flagmatrix chooses.
+static const char OWN_SETTINGS[] =
+    "CMAKE_MAKE_PROGRAM CMAKE_CUDA_COMPILER CMAKE_CONFIGURATION_TYPES CUDA_NVCC_EXECUTABLE "
+    "CUDAToolkit_NVCC_EXECUTABLE CUDAToolkit_BIN_DIR";
+
+static strings cache_lines(struct arena *arena, const char *folder)
+{
+    const char *cache = file_text(arena, path_join(arena, folder, "CMakeCache.txt"));
+    return text_lines(arena, cache ? cache : "");
+}
+
+const char *cmake_sources_of(struct arena *arena, const char *folder)
+{
+    const char *home = strings_value(cache_lines(arena, folder), "CMAKE_HOME_DIRECTORY:INTERNAL");
+    // A tree that was configured in place may have been moved since.
+    bool in_place = home && file_exists(path_join(arena, folder, "CMakeLists.txt"));
+    return in_place ? folder : home ? path_real(arena, home) : NULL;
+}
+
+static void add_cached_settings(struct site *site, const char *configured, strings *command)
+{
+    struct arena *arena = site->arena;
+    strings lines = cache_lines(arena, configured);
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.at[i];
+        const char *name = text_slice(arena, line, strcspn(line, ":="));
+        const char *type = line + strlen(name);
+        if (!isalpha((unsigned char)*line) || text_starts(type, ":INTERNAL=") || text_starts(type, ":STATIC=") ||
+            text_among(name, OWN_SETTINGS) || text_ends(line, "-NOTFOUND"))
+            continue;
+        if (!text_equal(configured, site->project) && !text_starts(site->project, configured))
+            line = strings_join(arena, text_split(arena, line, configured), site_path(site, "build"));
+        vec_push(arena, command, text_format(arena, "-D%s", site_divert(site, line)));
+    }
+    // What FetchContent has downloaded need not be downloaded again.
+    strings fetched = file_list(arena, path_join(arena, configured, "_deps"));
+    for (size_t i = 0; i < fetched.count; i++) {
+        if (!text_ends(fetched.at[i], "-src"))
+            continue;
+        char *name = text_slice(arena, fetched.at[i], strlen(fetched.at[i]) - strlen("-src"));
+        for (char *at = name; *at; at++)
+            *at = (char)toupper((unsigned char)*at);
+        vec_push(arena, command,
+                 text_format(arena, "-DFETCHCONTENT_SOURCE_DIR_%s=%s/_deps/%s", name, configured, fetched.at[i]));
+    }
+}
+
+// CMake refuses the arch `native` where it has found no GPU, so it is told of one.
+static bool pretend_gpu(struct site *site)
+{
+    struct arena *arena = site->arena;
+    strings versions = file_list(arena, site_path(site, "build/CMakeFiles"));
+    for (size_t i = 0; i < versions.count; i++) {
+        const char *path =
+            text_format(arena, "%s/build/CMakeFiles/%s/CMakeCUDACompiler.cmake", site->folder, versions.at[i]);
+        const char *old = file_text(arena, path);
+        struct error ignored;
+        if (old)
+            return file_write(path,
+                              text_bytes(text_format(arena, "%s\nset(CMAKE_CUDA_ARCHITECTURES_NATIVE %d-real)\n", old,
+                                                     arch_number(site->arch))),
+                              &ignored);
+    }
+    return false;
+}
+
+static bool configure(struct site *site, const struct goal *goal, const char *ninja, struct error *error)
+{
+    struct arena *arena = site->arena;
+    const char *sources = site_copy_of(site, site->project);
+    strings command = STRINGS(arena, "cmake", "-G", "Ninja", "-S", sources, "-B", site_path(site, "build"), "-Wno-dev",
+                              "--no-warn-unused-cli", text_format(arena, "-DCMAKE_MAKE_PROGRAM=%s", ninja),
+                              text_format(arena, "-DCMAKE_CUDA_COMPILER=%s", site->nvcc));
+    if (goal->configured)
+        add_cached_settings(site, goal->configured, &command);
+    for (size_t i = 0; i < goal->arguments.count; i++)
+        vec_push(arena, &command, site_divert(site, goal->arguments.at[i]));
+    struct process cmake;
+    if (!site_run(site, command, sources, true, &cmake, error))
+        return false;
+    if (!process_succeeded(&cmake) && strstr(process_output(&cmake), "\"native\"") && pretend_gpu(site) &&
+        !site_run(site, command, sources, true, &cmake, error))
+        return false;
+    return process_succeeded(&cmake) || site_blame(site, &cmake, error);
+}
+
+// A rule is named like CUDA_EXECUTABLE_LINKER__my.2eapp_Release, for the target my.app.
+static const char *target_of_rule(struct arena *arena, const char *encoded)
+{
+    const char *end = strrchr(encoded, '_');
+    struct buffer name = {.arena = arena};
+    for (const char *at = encoded; *at && at != end; at++) {
+        bool escape = *at == '.' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+        buffer_char(&name, (char)(escape ? strtol(text_slice(arena, at + 1, 2), NULL, 16) : *at));
+        at += escape ? 2 : 0;
+    }
+    return buffer_text(&name);
+}
+
+static bool choose_program(struct site *site, const char *ninja, const char *target, const char **file,
+                           struct error *error)
+{
+    struct arena *arena = site->arena;
+    const char *all =
+        process_ask(arena, STRINGS(arena, ninja, "-C", site_path(site, "build"), "-t", "targets", "all"), 600);
+    strings lines = text_lines(arena, all ? all : "");
+    strings names = {0};
+    strings files = {0};
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *rule = strrchr(lines.at[i], ':');
+        const char *encoded = rule ? text_past(rule, "_EXECUTABLE_LINKER__") : NULL;
+        if (encoded && !strings_have(names, target_of_rule(arena, encoded))) {
+            vec_push(arena, &names, target_of_rule(arena, encoded));
+            vec_push(arena, &files, text_slice(arena, lines.at[i], (size_t)(rule - lines.at[i])));
+        }
+    }
+    size_t chosen = !*target && names.count == 1 ? 0 : strings_find(names, target);
+    for (size_t i = 0; i < files.count && chosen == names.count; i++)
+        if (text_equal(files.at[i], target) || text_equal(path_name(files.at[i]), target))
+            chosen = i;
+    if (!names.count)
+        return error_input(error, "it has no add_executable(); if an option turns one on, pass that with --build-args");
+    if (chosen == names.count && !*target)
+        return error_input(error, "it builds several programs; choose one with --target: %s",
+                           strings_join(arena, names, ", "));
+    if (chosen == names.count)
+        return error_input(error, "it has no executable target \"%s\"; %s", target, text_suggest(arena, target, names));
+    *file = files.at[chosen];
+    return true;
+}
+
+bool cmake_build(struct site *site, const struct goal *goal, const char **program, struct error *error)
+{
+    struct arena *arena = site->arena;
+    const char *ninja = toolkit_find_ninja(arena);
+    if (!ninja || !path_find_program(arena, "cmake", NULL))
+        return error_tool(error, "%s was not found; install it", ninja ? "cmake" : "ninja");
+    const char *file = NULL;
+    if (!configure(site, goal, ninja, error) || !choose_program(site, ninja, goal->target, &file, error))
+        return false;
+    const char *build = site_path(site, "build");
+    *program = path_join(arena, build, file);
+    struct process process;
+    return site_run(site, STRINGS(arena, ninja, text_format(arena, "-j%zu", site->jobs), file), build, false, &process,
+                    error) &&
+           (process_succeeded(&process) || site_blame(site, &process, error));
+}

@@ -1,0 +1,16 @@
+// Finds, among all the calls of a build, those that lead to one program. Files are followed by their contents, so it
+// does not matter that the build moves, copies or removes them on the way.
+#pragma once
+#include "gen/project/generated.h"
+#include "gen/project/recipe.h"
+
+struct distilled {
+    recipe steps;
+    strings sources; // at the user's paths
+    strings archs;
+    strings notices;
+    strings neighbours; // objects and libraries that were reached through the copy's links, and so may be stale
+    bool runs_tools;    // some calls lead elsewhere, perhaps to a generator
+};
+
+bool distil(struct generated *generated, const char *program, struct distilled *result, struct error *error);

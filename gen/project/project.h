@@ -1,0 +1,16 @@
+// Takes over a case's CMake or Make build. The build runs once, in a copy, where its calls are recorded; the store
+// keeps the result until something changes that the build read.
+#pragma once
+#include "gen/plan.h"
+
+struct project {
+    const char *recipe;
+    strings flags; // the device options that all of its CUDA compiles share, and that the recipe leaves out
+    strings sources;
+    strings archs;
+    strings notices;
+};
+
+// `toolkits` are tried in turn, since a project may no longer build with one of them.
+bool project_capture(struct arena *arena, const struct settings *settings, const struct test_case *test,
+                     strings toolkits, struct project *project, struct error *error);

@@ -1,0 +1,20 @@
+// Paths into a toolkit's headers and libraries, which must follow a variant to its own toolkit.
+#pragma once
+#include "base/text.h"
+
+// They stand for those two folders of whichever toolkit builds.
+#define TOOLKIT_INCLUDE "/@cuda-include@"
+#define TOOLKIT_LIB "/@cuda-lib@"
+
+struct toolkit_folders {
+    const char *include;
+    const char *lib;
+};
+
+struct toolkit_folders toolkit_folders(struct arena *arena, const char *nvcc);
+// An absolute path into any toolkit, installed or not, in terms of the two names above. NULL for every other path.
+const char *toolkit_generalise(struct arena *arena, const char *path);
+// Puts a toolkit's folders in the place of the two names.
+strings toolkit_specialise(struct arena *arena, struct toolkit_folders folders, strings words);
+// Options, with each path into a toolkit leading into that of `nvcc`.
+strings toolkit_rebase(struct arena *arena, const char *nvcc, strings words);

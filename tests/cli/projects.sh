@@ -1,0 +1,243 @@
+# shellcheck shell=bash
+# Taking over a CMake or Make build. Most of these projects hold host code alone, so that they build fast and can run.
+
+copy() { cp -R "$ROOT/tests/projects/$1" .; }
+snapshot() { find "$@" -printf '%p %y %m %s %T@ %C@\n' | sort; }
+needs_cmake() { command -v cmake >/dev/null || skip 'no cmake'; }
+captures() { cat "$STORE"/projects/*/capture.csv | cksum && stat -c %y "$STORE"/projects/*/capture.csv; }
+
+# says TEXT FILE: a C program that prints a text, which may be a macro.
+says() {
+    mkdir -p "$(dirname "$2")"
+    printf '#include <stdio.h>\nint main(void) { puts(%s); }\n' "$1" >"$2"
+}
+
+# rules FOLDER LINE...: a makefile, in which a > at the start of a line stands for the tab.
+rules() {
+    mkdir -p "$1"
+    printf '%s\n' "${@:2}" | sed 's/^>/\t/' >"$1/Makefile"
+}
+
+printed_by() { cat "$(find "$REPORT/outputs" -type f -name "$(cells runs.csv stdout "case=$1" | tail -n 1)*")"; }
+
+# replay VALUE: runs that variant's command in a folder of its name.
+replay() {
+    local command
+    command=$(result "$1" command)
+    mkdir "$1"
+    (cd "$1" && sh -c "$command")
+}
+
+# same_code VALUE: the variant's machine code and host code are what its command builds.
+same_code() {
+    local binary
+    command -v cuobjdump >/dev/null || skip 'no cuobjdump'
+    replay "$1"
+    for binary in "$(result "$1" binary)" "$1/a.out"; do
+        cuobjdump -sass -res-usage "$binary" | grep -v '^identifier' >code.txt
+        grep -q 'Function : ' code.txt || fail "$binary has no machine code"
+        objcopy -O binary -j .text "$binary" text.bin
+        cat code.txt text.bin | cksum
+    done >sums
+    equal "$(sort -u sums | wc -l)" 1 "the number of programs for $1"
+}
+
+test_recursive_make_with_libraries_and_a_generator() {
+    copy tally
+    chmod -R a-w tally
+    snapshot tally >before
+    matrix own 'twin=-O3 -DUNUSED' 'other=-O0 -DLEVEL=2'
+    run 1 --make tally --target app/tally --no-explain
+    snapshot tally | diff before -
+    chmod -R u+w tally
+    equal "$(cells results.csv case | sort -u)" tally
+    equal "$(printed baseline)" 'square 49, level 1, optimised'
+    equal "$(printed v=other)" 'square 49, level 2, plain'
+    equal "$(result twin same_as)" baseline
+    [[ $(result other command) != *@(-O3|LEVEL=1|.rsp|square)* ]] || fail "left over in $(result other command)"
+    matches "$(result other command)" " $PWD/tally/lib/level.cpp "
+    replay other
+    equal "$(cd other && ./a.out)" 'square 49, level 2, plain'
+}
+
+test_what_an_earlier_build_left_is_never_used() {
+    copy tally
+    make -C tally
+    sed -i 's/return LEVEL/return LEVEL + 10/' tally/lib/level.cpp
+    echo 8 >tally/tools/table.txt
+    touch -d '1 hour ago' tally/lib/level.cpp
+    snapshot tally >before
+    matrix own
+    LD_LIBRARY_PATH=$PWD/tally/lib run 0 --make tally --target tally --flags=-O0
+    equal "$(printed baseline)" 'square 64, level 11, plain'
+    snapshot tally | diff before -
+}
+
+test_ninja_notices_edits_and_captures_only_when_it_must() {
+    local first
+    says TEXT p/main.c
+    # shellcheck disable=SC2016
+    rules p 'WORD ?= one' 'app: $(wildcard *.c)' '>$(CC) -DTEXT=\"$(WORD)\" $^ -o $@'
+    matrix own
+    exits 0 "$FLAGMATRIX" gen --make p -m matrix.csv -o p/report
+    REPORT=p/report
+    ninja -C p/report matrix
+    equal "$(printed baseline)" one
+    first=$(captures)
+    says 'TEXT "!"' p/main.c
+    ninja -C p/report matrix
+    equal "$(printed baseline)" 'one!'
+    equal "$(captures)" "$first" 'the capture'
+    sed -i s/one/two/ p/Makefile
+    ninja -C p/report matrix
+    equal "$(printed baseline)" 'two!'
+    WORD=three ninja -C p/report matrix
+    equal "$(printed baseline)" 'three!'
+    echo 'no C' >p/new.c
+    exits 1 ninja -C p/report matrix
+    said 'new\.c:1:.*error'
+}
+
+test_an_edit_to_a_generator_is_noticed() {
+    copy tally
+    matrix own
+    run 0 --make tally --target app/tally
+    sed -i 's/number \* number/number + 1/' tally/tools/square.cpp
+    ninja -C report matrix
+    equal "$(printed baseline)" 'square 8, level 1, optimised'
+}
+
+# shellcheck disable=SC2016
+test_an_input_of_a_generator_that_had_no_need_to_run_is_noticed() {
+    says WORD p/main.c
+    echo '#define WORD "old"' >p/word.txt
+    rules p 'app: main.c word.h' '>$(CC) -include word.h $< -o $@' 'word.h: word.txt' '>cp $< $@'
+    make -C p
+    matrix own
+    run 0 --make p --plain-nvcc
+    equal "$(printed baseline)" old
+    sed -i s/old/new/ p/word.txt
+    run 0 --make p
+    equal "$(printed baseline)" new
+}
+
+# shellcheck disable=SC2016
+test_folders_beside_the_project_are_not_written_either() {
+    says 'word()' top/app/main.c
+    mkdir top/lib top/bin
+    echo 'const char *word(void);' >top/word.h
+    echo 'const char *word(void) { return "old"; }' >top/lib/word.c
+    rules top/lib 'libword.a: word.o' '>ar rcs $@ $^'
+    rules top/app 'app: main.c' '>$(MAKE) -C ../lib' '>$(CC) -include ../word.h $< ../lib/libword.a -o $@' \
+        ">cp \$@ $PWD/top/app/copy" '>cp $@ ../bin/'
+    make -C top/lib
+    echo 'const char *word(void) { return WORD; }' >top/lib/word.c
+    echo "CFLAGS = -DWORD='\"new\"'" >>top/lib/Makefile
+    touch -d '1 hour ago' top/lib/word.c
+    snapshot top >before
+    matrix own
+    run 0 --make top/app
+    equal "$(printed baseline)" new
+    snapshot top | diff before -
+}
+
+# shellcheck disable=SC2016
+test_a_prebuilt_library_is_linked_and_named() {
+    says 'word()' p/main.c
+    echo 'const char *word(void) { return "bought"; }' >word.c
+    echo 'const char *word(void);' >p/word.h
+    mkdir p/vendor && cc -c word.c && ar rcs p/vendor/libword.a word.o
+    rules p 'app: main.c' '>$(CC) -include word.h $< -Lvendor -lword -o $@'
+    matrix own
+    run 0 --make p
+    equal "$(printed baseline)" bought
+    matches "$(tr -s ' \n' ' ' <said.txt)" 'libword.a is linked as it is'
+}
+
+# shellcheck disable=SC2016
+test_what_cannot_be_captured_says_why() {
+    says '"a"' p/a.c
+    says '"b"' p/b.c
+    rules p 'all: a b' 'script:' '>echo true >$@' 'liba.so: a.c' '>$(CC) -shared -fPIC $< -o $@' \
+        'stale: gone.o' '>$(CC) $< -o $@' 'away: a' ">touch $PWD/.outside" 'broken:' '>@echo the cause; false'
+    cc -c p/a.c -o p/gone.o
+    matrix own
+    run 2 --make p
+    said 'several programs; choose one with --target: a, b'
+    run 2 --make p --target c
+    said 'does not build "c"'
+    run 2 --make p --target script
+    said 'script was not linked by'
+    run 2 --make p --target liba.so
+    said 'is a library'
+    run 2 --make p --target stale
+    said "No rule to make target 'gone.o'"
+    run 2 --make p --target broken
+    said 'the cause'
+    run 2 --make p --target away
+    said "writes $PWD/.outside, outside the copy"
+    [[ ! -e .outside && ! -e report ]] || fail 'something was written'
+    run 2 --make nowhere
+    said 'there is no folder'
+    run 2 --cmake p
+    said 'neither a CMakeLists.txt'
+    run 2 p/a.c --make p
+    said 'only one of the three'
+    run 2 p/a.c --target a
+    said 'belong to a project'
+}
+
+# shellcheck disable=SC2016
+test_an_old_makefile_with_rdc_from_the_matrix() {
+    mkdir p
+    printf '%s\n' '__global__ void put(int *out) { *out = 7; }' 'void go() { put<<<1, 1>>>(0); }' >p/put.cu
+    printf '%s\n' '#include <cuda_runtime.h>' 'void go();' 'int main() { go(); cudaDeviceSynchronize(); }' >p/main.cpp
+    rules p 'CUDA = /opt/cuda-8.0' 'app: main.o libput.a' '>g++ $^ -L$(CUDA)/lib64 -lcudart -o $@' \
+        'libput.a: put.o' '>ar rcs $@ $^' \
+        'main.o: main.cpp' '>g++ -I$(CUDA)/include -c $<' \
+        'put.o: put.cu' '>$(CUDA)/bin/nvcc -G -arch=sm_20 -c $<'
+    printf '%s\n' axis,value,flags,drop v,debug,, v,release,-rdc=true,-G >matrix.csv
+    run 3 --make p --arch sm_80
+    equal "$(result debug flags)" '-arch=sm_80 -G'
+    equal "$(result release flags)" '-arch=sm_80 -rdc=true'
+    [[ $(result release command) != *@(cuda-8.0|sm_20|-G)* ]] || fail "left over in $(result release command)"
+    equal "$(cells kernels.csv kernel | xargs)" 'put put'
+    same_code release
+}
+
+test_cmake_source_tree_and_build_tree() {
+    needs_cmake
+    says WORD 'my p/one.c'
+    says '"two"' 'my p/two.c'
+    # shellcheck disable=SC2016
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(p C)' 'set(WORD plain CACHE STRING "")' \
+        'configure_file(word.in ${CMAKE_SOURCE_DIR}/word.h)' 'add_executable(my.one one.c)' \
+        'set_target_properties(my.one PROPERTIES OUTPUT_NAME first)' 'add_executable(two two.c)' >'my p/CMakeLists.txt'
+    echo '#define WORD "@WORD@"' >'my p/word.in'
+    sed -i '1i #include "word.h"' 'my p/one.c'
+    matrix own
+    run 2 --cmake 'my p'
+    said 'choose one with --target: (my.one, two|two, my.one)'
+    cmake -S 'my p' -B 'my p/build' -DWORD=cached
+    snapshot 'my p' >before
+    printf '%s\n' name,cmake,target,build_args 'source,my p,my.one,-DWORD=given' 'configured,my p/build,my.one,' >cases.csv
+    run 0 cases.csv
+    snapshot 'my p' | diff before -
+    equal "$(printed_by source)" given
+    equal "$(printed_by configured)" cached
+}
+
+test_cmake_with_separable_compilation() {
+    needs_cmake
+    copy waves
+    matrix 'capped=-maxrregcount=32 -O1'
+    run 3 --cmake waves --arch sm_80
+    equal "$(result capped note)" '' 'the note on falling back'
+    equal "$(result capped flags)" '-arch=sm_80 -rdc=true -maxrregcount=32 -O1'
+    [[ $(result capped command) != *@(generate-code|-O3|=48|.rsp)* ]] || fail "left over in $(result capped command)"
+    equal "$(result capped command | grep -o -- ' -dlink ' | wc -l)" 1 'the number of device links'
+    equal "$(cells kernels.csv kernel)" wave
+    equal "$(cells findings.csv file kind=endless_loop):$(cells findings.csv line kind=endless_loop)" \
+        "$PWD/waves/lib/a/shape.cu:8"
+    same_code capped
+}

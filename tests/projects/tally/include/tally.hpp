@@ -1,0 +1,4 @@
+#pragma once
+
+int level();
+const char *optimised();

@@ -1,0 +1,6 @@
+#include "tally.hpp"
+
+int level()
+{
+    return LEVEL;
+}

@@ -1,0 +1,10 @@
+#include "tally.hpp"
+
+const char *optimised()
+{
+#ifdef __OPTIMIZE__
+    return "optimised";
+#else
+    return "plain";
+#endif
+}

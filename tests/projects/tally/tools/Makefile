@@ -1,0 +1,2 @@
+../include/table.h: square table.txt
+	./square <table.txt >$@

@@ -1,0 +1,7 @@
+#include "shape.h"
+#include "settings.h"
+
+int blocks_for(int count)
+{
+    return (count + THREADS - 1) / THREADS;
+}

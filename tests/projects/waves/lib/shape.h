@@ -1,0 +1,4 @@
+#pragma once
+
+int blocks_for(int count);
+void launch_wave(int count);

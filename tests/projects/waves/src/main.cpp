@@ -1,0 +1,6 @@
+#include "shape.h"
+
+int main()
+{
+    launch_wave(1000);
+}
