@@ -63,6 +63,10 @@ export async function limits(page) {
     await page.open(idle.render());
     match(await page.text('.top'), /This report is partial/);
     equal(await page.text('h1'), 'lone: no failure, but 1 of 2 variants did not run');
+    idle.results.push({case: 'lone', variant: 'v=2', verdict: 'build_error', detail: 'a.cu(1): error\n  int ^'});
+    idle.findings.push({case: 'lone', kind: 'build_error', nearest_bad: 'v=2'});
+    await page.open(idle.render());
+    equal(await page.text('.finding pre.said'), 'a.cu(1): error\n  int ^');
 }
 
 export async function grid(page) {

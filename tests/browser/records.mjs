@@ -196,7 +196,7 @@ const manyLines = (count, line) =>
         .map(i => `${line(i + 1)}\n`)
         .join('');
 
-// Eight steps, as of a captured project, in 2.6 kB.
+// Eight steps, as of a captured project, in 2.9 kB.
 export const longCommand = flags =>
     numbers(8)
         .map(

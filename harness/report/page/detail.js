@@ -20,6 +20,9 @@ function runLine(result) {
 
 const resultLink = (result, peers) => h('button.link', {onclick: () => showResult(result, peers)}, result.name);
 
+// A compiler's message points at columns, so it needs a fixed width.
+const said = result => h(result.verdict === 'build_error' ? 'pre.said' : 'p.said', result.row.cell('detail'));
+
 function speedWords(result) {
     const yardstick = result.test.results.find(other => other.ms >= 0);
     if (!(result.ratio > 0) || !yardstick || yardstick === result) return '';
@@ -161,7 +164,7 @@ function showResult(result, peers = result.test.results, focusedStep = 0) {
                 result === test.reference && badge('the reference'),
                 h('span.quiet', VERDICTS.get(verdict)?.meaning),
             ),
-            row.cell('detail') && h('p.said', row.cell('detail')),
+            row.cell('detail') && said(result),
             resultFacts(result),
             row.cell('command') && [
                 h('h4', 'Command'),

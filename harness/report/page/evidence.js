@@ -67,6 +67,8 @@ function evidenceFolds(finding) {
         bad && (finding.failure || finding.kind === 'unstable') && (hasOutput(bad) || (other && hasOutput(other)));
     return h(
         'div.evidence',
+        bad?.verdict === 'build_error' &&
+            fold('details.piece.printed', 'What the compiler said', () => said(bad), true),
         printed &&
             fold(
                 'details.piece.printed',
