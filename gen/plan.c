@@ -117,6 +117,8 @@ static bool add_project_case(struct arena *arena, strings columns, case_list *ca
     test.place = text_format(arena, "--%s", option);
     test.name = text_excerpt(
         arena, text_bytes(path_name(target && *target ? path_join(arena, "", target) : path_real(arena, folder))), 200);
+    if (text_among(test.name, ". ..") || !*test.name)
+        test.name = option;
     vec_push(arena, cases, test);
     return true;
 }

@@ -1,12 +1,17 @@
 #include "gen/build/lack.h"
 
+#include "base/clock.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "gen/arch.h"
+#include "gen/build/store.h"
 #include "gen/flags.h"
 #include "gen/toolkit.h"
 #include "gen/toolkit_paths.h"
+
+#include <unistd.h>
 
 static const double PROBE_SECONDS = 300;
 
@@ -18,18 +23,24 @@ static const char *named_after(struct arena *arena, const char *text, const char
 }
 
 // Whether a toolkit compiles an empty file with these options. `refusal` is the complaint that counts, or NULL for any.
-static bool accepts(struct arena *arena, const char *nvcc, strings options, const char *mode, const char *refusal)
+static bool accepts(struct arena *arena, const struct job *job, const char *nvcc, strings options, const char *mode,
+                    const char *refusal)
 {
-    struct command command = {STRINGS(arena, nvcc, mode, "-x", "cu", "/dev/null", "-o", "/dev/null"),
+    const char *key =
+        hash_of(arena, text_bytes(text_format(arena, "probe %ld %.6f", (long)getpid(), clock_calendar())));
+    struct command command = {STRINGS(arena, nvcc, mode, "empty.cu", "-o", "empty.o"),
                               .environment = toolkit_environment(arena), .merge_errors = true};
     strings_extend(arena, &command.arguments, options);
     struct process process;
     struct error ignored;
-    return process_run(arena, &command, PROBE_SECONDS, &process, &ignored) &&
-           (process_succeeded(&process) || (refusal && !strstr(process_output(&process), refusal)));
+    bool ran = store_begin(arena, &(struct store){job->store}, key, &command.folder, &ignored) &&
+               file_write(path_join(arena, command.folder, "empty.cu"), text_bytes(""), &ignored) &&
+               process_run(arena, &command, PROBE_SECONDS, &process, &ignored);
+    file_remove(command.folder);
+    return ran && (process_succeeded(&process) || (refusal && !strstr(process_output(&process), refusal)));
 }
 
-static const char *lacking_arch(struct arena *arena, const char *peer, const char *output)
+static const char *lacking_arch(struct arena *arena, const struct job *job, const char *peer, const char *output)
 {
     const char *arch = named_after(arena, output, "Unsupported gpu architecture '", "'");
     if (!arch && strstr(output, "is not defined for option 'gpu-"))
@@ -37,7 +48,7 @@ static const char *lacking_arch(struct arena *arena, const char *peer, const cha
     if (!arch || !arch_number(arch))
         return NULL;
     strings option = STRINGS(arena, text_format(arena, "-arch=%s", arch));
-    return accepts(arena, peer, option, "--dryrun", arch) ? text_format(arena, "cannot build for %s", arch) : NULL;
+    return accepts(arena, job, peer, option, "--dryrun", arch) ? text_format(arena, "cannot build for %s", arch) : NULL;
 }
 
 // The name in "Unknown option '-x'", "Value 'x' is not defined", "'x': expected a number" or "invalid option: -x".
@@ -70,7 +81,7 @@ static const char *lacking_option(struct arena *arena, const struct job *job, co
             strings_extend(arena, &options, STRINGS(arena, "-ccbin", compiler));
         // nvcc itself reads its options in a dry run; its tools do so only when they run.
         const char *mode = *flag->name != 'X' ? "--dryrun" : text_equal(flag->name, "Xnvlink") ? "-dlink" : "-c";
-        if (accepts(arena, peer, options, mode, word) && !accepts(arena, job->nvcc, options, mode, word))
+        if (accepts(arena, job, peer, options, mode, word) && !accepts(arena, job, job->nvcc, options, mode, word))
             return text_format(arena, "lacks the option %s", text);
     }
     return NULL;
@@ -83,7 +94,8 @@ static const char *lacking_host_compiler(struct arena *arena, const struct job *
                           : strstr(output, "unsupported clang version") ? "unsupported clang version"
                                                                         : NULL;
     const char *compiler = flags_value(arena, job->command, "ccbin");
-    if (!refusal || !accepts(arena, peer, compiler ? STRINGS(arena, "-ccbin", compiler) : (strings){0}, "-E", NULL))
+    if (!refusal ||
+        !accepts(arena, job, peer, compiler ? STRINGS(arena, "-ccbin", compiler) : (strings){0}, "-E", NULL))
         return NULL;
     return text_format(
         arena, "does not support the host compiler %s; give it an older one with -ccbin in its row of the matrix",
@@ -117,7 +129,7 @@ const char *lack_find(struct arena *arena, const struct job *job, const char *ou
 {
     for (size_t i = 0; i < job->peers.count; i++) {
         const char *peer = job->peers.at[i];
-        const char *lack = lacking_arch(arena, peer, output);
+        const char *lack = lacking_arch(arena, job, peer, output);
         lack = lack ? lack : lacking_option(arena, job, peer, output);
         lack = lack ? lack : lacking_host_compiler(arena, job, peer, output);
         lack = lack ? lack : lacking_file(arena, job, peer, output);

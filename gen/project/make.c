@@ -93,6 +93,13 @@ static bool choose_program(struct site *site, const char *target, bool was_goal,
     return true;
 }
 
+// What fails after that does not matter: a rule may go on to run the program, or to install it.
+static bool is_linked(struct site *site, const char *target, const char **program)
+{
+    *program = path_join(site->arena, site_copy_of(site, site->project), target);
+    return strings_have(linked_programs(site), target);
+}
+
 bool make_build(struct site *site, const struct goal *goal, const char **program, struct error *error)
 {
     struct arena *arena = site->arena;
@@ -103,16 +110,18 @@ bool make_build(struct site *site, const struct goal *goal, const char **program
     struct process make;
     if (!run_make(site, goal->arguments, target, &make, error))
         return false;
+    if (is_linked(site, target, program))
+        return true;
     // The top one of recursive makefiles has no rule for what those below it build, or a rule that needs them run
     // first.
     bool was_goal = !*target || (process_succeeded(&make) && linked_programs(site).count);
     struct process whole = make;
     if (!was_goal && !run_make(site, goal->arguments, "", &whole, error))
         return false;
+    if (is_linked(site, target, program))
+        return true;
     bool has_rule = !strstr(process_output(&make), text_format(arena, "No rule to make target '%s'.", target));
-    bool made = process_succeeded(&whole) &&
-                (was_goal || file_is_regular(site_copy_of(site, path_join(arena, site->project, target))));
-    if (!made && has_rule && !process_succeeded(&make))
+    if (has_rule && !process_succeeded(&make))
         return site_blame(site, &make, error);
     return process_succeeded(&whole) ? choose_program(site, target, was_goal, program, error)
                                      : site_blame(site, &whole, error);

@@ -208,6 +208,7 @@ bool site_blame(struct site *site, const struct process *process, struct error *
                            "with --build-args, or choose a --target that does not write there%s",
                            refused.at[refused.count - 1], buffer_text(&said));
     return error_input(error,
-                       "%s fails on it; correct that, or pass what it needs with --build-args. All it said is in %s%s",
+                       "%s fails on it; correct that, name a --target, or pass what it needs with --build-args. All it "
+                       "said is in %s%s",
                        path_name(process->name), log, buffer_text(&said));
 }

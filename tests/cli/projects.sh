@@ -155,6 +155,15 @@ test_a_prebuilt_library_is_linked_and_named() {
 }
 
 # shellcheck disable=SC2016
+test_a_rule_that_fails_after_the_link_does_not_matter() {
+    says '"built"' p/main.c
+    rules p 'app: main.c' '>$(CC) $< -o $@' '>./$@ | grep tested'
+    matrix own
+    run 0 --make p --target app
+    equal "$(printed baseline)" built
+}
+
+# shellcheck disable=SC2016
 test_what_cannot_be_captured_says_why() {
     says '"a"' p/a.c
     says '"b"' p/b.c

@@ -65,6 +65,34 @@ TEST(paths_become_absolute)
     assert_words(read, "-G");
 }
 
+static strings read_in(const char *folder, const char *text)
+{
+    strings read;
+    assert_ok(flags_read(arena, text, folder, &read, &error));
+    return read;
+}
+
+TEST(passed_paths_become_absolute_where_that_is_safe)
+{
+    assert_words(read_in("/p", "-Xcompiler -Wall,-Iinc,-isystem,sys -Xlinker=-Llib,-rpath=lib:/opt"),
+                 "-Xcompiler -Wall,-I/p/inc,-isystem,/p/sys -Xlinker=-L/p/lib,-rpath=/p/lib:/opt");
+    assert_words(read_in("/p", "-Xlinker -rpath -Xlinker lib"), "-Xlinker -rpath -Xlinker /p/lib");
+    assert_words(read_in("/my p", "-Xcompiler -Iinc"), "-Xcompiler -Iinc");
+    assert_words(read_in("/p", "-Xcompiler -include,stdio.h"), "-Xcompiler -include,stdio.h");
+    const char *library = scratch_file("libx.so", "");
+    assert_words(read_in(scratch_path("."), "-Xlinker -soname,libx.so,libx.so"),
+                 text_format(arena, "-Xlinker -soname,libx.so,%s", library));
+}
+
+TEST(the_default_arch_is_the_nearest_that_a_toolkit_has)
+{
+    strings archs = words("sm_80 sm_50 sm_90 sm_75 sm_89");
+    assert_string_equal(arch_nearest(archs, 89), "sm_89");
+    assert_string_equal(arch_nearest(archs, 120), "sm_90");
+    assert_string_equal(arch_nearest(archs, 35), "sm_50");
+    assert_string_equal(arch_nearest(archs, 0), "sm_75");
+}
+
 TEST(what_would_break_the_build_is_refused)
 {
     strings read;
@@ -115,6 +143,8 @@ int main(void)
         cmocka_unit_test(drop_removes_only_what_it_names),
         cmocka_unit_test(options_are_known_by_their_meaning),
         cmocka_unit_test(paths_become_absolute),
+        cmocka_unit_test(passed_paths_become_absolute_where_that_is_safe),
+        cmocka_unit_test(the_default_arch_is_the_nearest_that_a_toolkit_has),
         cmocka_unit_test(what_would_break_the_build_is_refused),
         cmocka_unit_test(machine_code_fits_its_family_and_ptx_any_later_gpu),
         cmocka_unit_test(the_environment_can_force_or_forbid_the_jit),

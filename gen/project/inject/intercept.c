@@ -106,7 +106,7 @@ static bool locate(int at, const char *path, bool follow, char real[PATH_MAX])
     return found;
 }
 
-static bool refused(int at, const char *path, bool follow)
+static bool refused_anywhere(int at, const char *path, bool follow)
 {
     char real[PATH_MAX];
     if (!folder || !path || !locate(at, path, follow, real) || is_below(real, folder))
@@ -116,6 +116,15 @@ static bool refused(int at, const char *path, bool follow)
     note('W', real);
     errno = EROFS;
     return true;
+}
+
+// Makefiles try the compiler out on files like /tmp/probe.c, and would take a refusal for a missing feature.
+static bool refused(int at, const char *path, bool follow)
+{
+    char real[PATH_MAX];
+    bool scratch =
+        path && fnmatch("/tmp/*", path, FNM_PATHNAME) == 0 && locate(at, path, follow, real) && strcmp(real, path) == 0;
+    return !scratch && refused_anywhere(at, path, follow);
 }
 
 static int open_watched(int at, const char *path, int flags, mode_t mode)
@@ -169,7 +178,7 @@ FOPEN(freopen64, (path, mode, old), const char *path, const char *mode, FILE *ol
 #define CONTENT(path) refused(AT_FDCWD, path, true)
 #define ENTRY(path) refused(AT_FDCWD, path, false)
 // `mkdir -p` tries every folder on its way, and needs to hear that it exists.
-#define NEW_ENTRY(at, path) (faccessat(at, path, F_OK, 0) != 0 && refused(at, path, false))
+#define NEW_ENTRY(at, path) (faccessat(at, path, F_OK, 0) != 0 && refused_anywhere(at, path, false))
 typedef const char *text;
 GUARD(creat, CONTENT(path), (path, mode), text path, mode_t mode)
 GUARD(creat64, CONTENT(path), (path, mode), text path, mode_t mode)

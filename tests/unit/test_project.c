@@ -1,0 +1,147 @@
+#include "base/shell.h"
+#include "gen/project/host_flags.h"
+#include "gen/project/recipe.h"
+#include "gen/project/site.h"
+#include "gen/toolkit_paths.h"
+#include "tests/unit/support.h"
+
+static struct tool_call parse(const char *tool, const char *line)
+{
+    const char *folder = scratch_path(".");
+    return call_parse(arena, tool, call_expand(arena, shell_words(arena, line), folder), folder);
+}
+
+// With the scratch folder written as a dot.
+static const char *brief(strings list)
+{
+    return strings_join(arena, text_split(arena, strings_join(arena, list, " "), scratch_path(".")), ".");
+}
+
+TEST(a_compile_loses_its_archs_and_its_bookkeeping)
+{
+    scratch_file("k.cu", "");
+    scratch_file("inner.rsp", "-I\"my inc\"");
+    scratch_file("outer.rsp", "-DA --options-file=inner.rsp");
+    struct tool_call call =
+        parse("nvcc", "nvcc -optf outer.rsp --generate-code=arch=compute_52,code=[compute_52,sm_52] "
+                      "-MD -MT k.o -MF k.d -t 4 -dc k.cu -o out/k.o");
+    assert_int_equal(call.action, ACTION_COMPILE);
+    assert_string_equal(brief(call.words), "-DA -I./my inc -rdc=true ./k.cu");
+    assert_words(call.archs, "compute_52 sm_52");
+    assert_string_equal(brief(call.outputs), "./out/k.o");
+}
+
+TEST(a_call_is_known_by_what_it_makes)
+{
+    scratch_file("a.c", "");
+    scratch_file("b.c", "");
+    scratch_file("a.o", "");
+    assert_string_equal(brief(parse("host", "cc -c a.c b.c").outputs), "./a.o ./b.o");
+    assert_string_equal(brief(parse("host", "cc a.c -oapp").outputs), "./app");
+    assert_int_equal(parse("host", "cc -shared -fPIC -c a.c").action, ACTION_COMPILE);
+    assert_int_equal(parse("host", "cc -shared a.o -o liba.so").action, ACTION_LIBRARY);
+    assert_int_equal(parse("nvcc", "nvcc -lib a.o -o liba.a").action, ACTION_ARCHIVE);
+    assert_int_equal(parse("nvcc", "nvcc -shared -dlink a.o").action, ACTION_DEVICE_LINK);
+    assert_int_equal(parse("ar", "ar -r -c liba.a a.o").action, ACTION_ARCHIVE);
+    assert_int_equal(parse("ar", "ar t liba.a").action, ACTION_OTHER);
+    assert_int_equal(parse("host", "cc -MM a.c").action, ACTION_OTHER);
+    assert_int_equal(parse("host", "cc -dumpversion").action, ACTION_OTHER);
+}
+
+TEST(a_library_is_found_as_the_linker_finds_it)
+{
+    scratch_file("a.o", "");
+    scratch_file("lib/libx.a", "");
+    scratch_file("lib/libx.so", "");
+    assert_string_equal(brief(parse("host", "cc a.o -lx -Llib -lm").words), "./a.o ./lib/libx.so -L./lib -lm");
+    assert_string_equal(brief(parse("host", "cc a.o -Llib -Wl,-Bstatic -lx").words),
+                        "./a.o -L./lib -Wl,-Bstatic ./lib/libx.a");
+    assert_int_equal(parse("host", "cc a.o -Wl,--whole-archive,lib/libx.a").inputs.count, 2);
+}
+
+static strings replay(const char *text, const char *flags, const char *drop)
+{
+    struct variant variant = {.flags = words(flags), .drop = words(drop), .nvcc = "/new/bin/nvcc"};
+    strings all = recipe_replay(arena, text, &variant);
+    return text_split(arena, strings_join(arena, text_split(arena, strings_join(arena, all, " "), "/new/bin/"), ""),
+                      " && ");
+}
+
+static const char MIXED[] = "compile nvcc k.o -O3 -DN=1 -Xptxas -O2 /p/k.cu\n"
+                            "compile g++ m.o -O3 -DN=1 -DNDEBUG -I/@cuda-include@ /p/m.cpp\n"
+                            "archive ar libk.a k.o\n"
+                            "program g++ a.out -O3 m.o libk.a -lcudart";
+
+TEST(a_variant_displaces_options_in_every_compile)
+{
+    strings commands = replay(MIXED, "-G -O0 -DN=2 -lm", "-DNDEBUG");
+    assert_int_equal(commands.count, 4);
+    assert_string_equal(commands.at[0], "nvcc -G -O0 -DN=2 -c /p/k.cu -o k.o");
+    assert_string_equal(commands.at[1], "g++ -I/new/include -O0 -DN=2 -c /p/m.cpp -o m.o");
+    assert_string_equal(commands.at[2], "ar rcsD libk.a k.o");
+    assert_string_equal(commands.at[3], "g++ -L/new/lib64 m.o libk.a -lcudart -lm -o a.out");
+}
+
+TEST(relocatable_code_gets_one_device_link)
+{
+    strings commands = replay(MIXED, "-arch=sm_90 -rdc=true -O1", "");
+    assert_string_equal(commands.at[3], "nvcc -arch=sm_90 -rdc=true -dlink libk.a -o a.out.device.o");
+    assert_contains(commands.at[4], "a.out.device.o m.o libk.a -lcudart -L/new/lib64 -lcudadevrt");
+    const char *partly = "compile nvcc a.o -rdc=true /p/a.cu\ncompile nvcc b.o /p/b.cu\ndevice-link nvcc d.o a.o\n"
+                         "program g++ a.out a.o b.o d.o";
+    assert_int_equal(replay(partly, "", "").count, 4);
+    assert_string_equal(replay(partly, "-rdc=true", "").at[3], "nvcc -rdc=true -dlink b.o -o a.out.device.o");
+}
+
+TEST(only_what_all_cuda_compiles_share_is_lifted)
+{
+    recipe steps = recipe_parse(arena, "compile nvcc a.o -G -O2 -fmad=false -maxrregcount=32 /p/a.cu\n"
+                                       "compile nvcc b.o --device-debug -O2 -maxrregcount=32 -maxrregcount=64 /p/b.cu\n"
+                                       "compile nvcc c.o /p/c.cpp\nprogram nvcc a.out -G a.o b.o c.o");
+    assert_words(recipe_lift(arena, steps), "-G");
+    assert_words(steps.at[0].words, "-O2 -fmad=false -maxrregcount=32 /p/a.cu");
+    assert_words(steps.at[3].words, "a.o b.o c.o");
+}
+
+TEST(the_host_compiler_gets_what_nvcc_would_pass_it)
+{
+    strings flags = words("-G -DA,B=1\\,2 -std=c++20 -Xcompiler -Wall,-fopenmp -Xlinker -z,now -ccbin /opt/g++-12");
+    assert_words(host_flags_for_compile(arena, flags, true), "-DA -DB=1,2 -std=c++20 -Wall -fopenmp");
+    assert_words(host_flags_for_compile(arena, flags, false), "-DA -DB=1,2 -Wall -fopenmp");
+    assert_words(host_flags_for_link(arena, flags), "-Wall -fopenmp -Wl,-z,now");
+    assert_string_equal(host_flags_compiler(arena, flags, "cc"), "/opt/gcc-12");
+    assert_string_equal(host_flags_compiler(arena, flags, "c++"), "/opt/g++-12");
+}
+
+TEST(only_a_toolkits_paths_follow_the_toolkit)
+{
+    scratch_file("kit/include/crt/host_config.h", "");
+    scratch_file("cuda-app/include/app.h", "");
+    assert_string_equal(toolkit_generalise(arena, scratch_path("kit/lib64/stubs")), TOOLKIT_LIB "/stubs");
+    assert_string_equal(toolkit_generalise(arena, "/gone/cuda-8.0/include"), TOOLKIT_INCLUDE);
+    assert_null(toolkit_generalise(arena, scratch_path("cuda-app/include")));
+    assert_null(toolkit_generalise(arena, "/usr/include"));
+}
+
+TEST(only_the_projects_own_path_is_diverted)
+{
+    struct site site = {arena, .tree = "/copy", .project = "/a/p"};
+    assert_string_equal(site_divert(&site, "X=/a/p -I/a/p/inc /a/p2 /b/a/p"),
+                        "X=/copy/a/p -I/copy/a/p/inc /a/p2 /b/a/p");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_compile_loses_its_archs_and_its_bookkeeping),
+        cmocka_unit_test(a_call_is_known_by_what_it_makes),
+        cmocka_unit_test(a_library_is_found_as_the_linker_finds_it),
+        cmocka_unit_test(a_variant_displaces_options_in_every_compile),
+        cmocka_unit_test(relocatable_code_gets_one_device_link),
+        cmocka_unit_test(only_what_all_cuda_compiles_share_is_lifted),
+        cmocka_unit_test(the_host_compiler_gets_what_nvcc_would_pass_it),
+        cmocka_unit_test(only_a_toolkits_paths_follow_the_toolkit),
+        cmocka_unit_test(only_the_projects_own_path_is_diverted),
+    };
+    return RUN_TESTS(tests);
+}
