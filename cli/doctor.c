@@ -19,6 +19,18 @@ static const struct {
     {"cuobjdump", "the tests cannot compare shared builds with plain ones"},
 };
 
+// Each of these serves one option only.
+static const struct {
+    const char *name;
+    const char *option;
+    const char *purpose;
+    const char *package;
+} OPTION_PROGRAMS[] = {
+    {"cmake", "--cmake", "take over a CMake project's build", "cmake"},
+    {"make", "--make", "take over a makefile's build", "make"},
+    {"sbatch", "--slurm", "submit jobs to a cluster", "slurm-client"},
+};
+
 static void say(const char *name, const char *found, const char *cost)
 {
     if (found)
@@ -27,9 +39,19 @@ static void say(const char *name, const char *found, const char *cost)
         printf("%-18s MISSING  %s\n", name, cost);
 }
 
-static const char *with_version(struct arena *arena, const char *path, const char *version)
+static const char *with_note(struct arena *arena, const char *path, const char *note)
 {
-    return path ? text_format(arena, "%s (%s)", path, version) : NULL;
+    return path ? text_format(arena, "%s (%s)", path, note) : NULL;
+}
+
+static void say_option_programs(struct arena *arena)
+{
+    for (size_t i = 0; i < COUNT_OF(OPTION_PROGRAMS); i++) {
+        const char *found = path_find_program(arena, OPTION_PROGRAMS[i].name, NULL);
+        const char *use = text_format(arena, "for %s, to %s", OPTION_PROGRAMS[i].option, OPTION_PROGRAMS[i].purpose);
+        say(OPTION_PROGRAMS[i].name, with_note(arena, found, use),
+            text_format(arena, "needed only %s; install %s", use, OPTION_PROGRAMS[i].package));
+    }
 }
 
 bool command_doctor(struct call *call, struct error *error)
@@ -38,13 +60,16 @@ bool command_doctor(struct call *call, struct error *error)
     const char *nvcc = toolkit_find_nvcc(arena);
     const char *host = path_find_program(arena, toolkit_host_compiler(arena, (strings){0}), NULL);
     const char *ninja = compile_find_ninja(arena);
-    say("nvcc", with_version(arena, nvcc, nvcc ? toolkit_version(arena, nvcc) : ""),
-        "nothing can be built; put the CUDA toolkit in PATH, or run ./bootstrap");
-    if (nvcc)
+    const char *version = nvcc ? toolkit_version(arena, nvcc) : "";
+    const char *cure = "put the CUDA toolkit's bin folder in PATH, or name its nvcc in NVCC";
+    say("nvcc", *version ? with_note(arena, nvcc, version) : NULL,
+        text_format(arena, "nothing can be built%s; %s",
+                    nvcc ? text_format(arena, ", since %s does not run", nvcc) : "", cure));
+    if (*version)
         say("archs", strings_join(arena, toolkit_archs(arena, nvcc), " "), "");
-    say("host compiler", with_version(arena, host, host ? environment_version_of(arena, host) : ""),
+    say("host compiler", with_note(arena, host, host ? environment_version_of(arena, host) : ""),
         "nothing can be built; install g++");
-    say("ninja", with_version(arena, ninja, ninja ? environment_version_of(arena, ninja) : ""),
+    say("ninja", with_note(arena, ninja, ninja ? environment_version_of(arena, ninja) : ""),
         "nothing can be built; install ninja-build");
 
     struct gpu *gpu = &call->gpu;
@@ -67,6 +92,7 @@ bool command_doctor(struct call *call, struct error *error)
     for (size_t i = 0; i < COUNT_OF(OPTIONAL_PROGRAMS); i++)
         say(OPTIONAL_PROGRAMS[i].name, toolkit_find_program(arena, nvcc, OPTIONAL_PROGRAMS[i].name),
             OPTIONAL_PROGRAMS[i].cost);
+    say_option_programs(arena);
     say("store", store_default_root(arena), "HOME is not set; give each command a --store");
-    return (nvcc && host && ninja) || error_tool(error, "a tool that every build needs is missing");
+    return (*version && host && ninja) || error_tool(error, "a tool that every build needs is missing");
 }

@@ -1,7 +1,7 @@
-#include "base/embed.h"
 #include "base/interrupt.h"
 #include "base/version.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "harness/run/kernel.h"
 #include "harness/run/worker_main.h"
 
@@ -9,63 +9,79 @@
 #include <stdio.h>
 #include <unistd.h>
 
-EMBED(usage_text, "cli/usage.txt")
-
 bool command_worker(struct call *call, struct error *error)
 {
     strings words = call->options.arguments;
     return words.count ? kernel_launch_once(call->arena, words, error) : worker_main(error);
 }
 
-static const struct {
+static bool command_describe(struct call *call, struct error *error);
+
+static const struct subcommand {
     const char *name;
     bool (*run)(struct call *, struct error *);
     unsigned options;
-    const char *usage; // NULL for those that are not for people
 } COMMANDS[] = {
-    {"run", command_run, FOR_RUN, "INPUT... [options] [-- program arguments]\n\nGenerates, builds, runs and reports."},
-    {"gen", command_gen, FOR_GEN,
-     "INPUT... [options]\n\nWrites DIR/build.ninja, with the targets matrix, check and rerun."},
-    {"list", command_list, FOR_LIST, "[options]\n\nPrints a matrix's variants as CSV."},
-    {"report", command_report, FOR_OTHERS, "DIR\n\nRenders a folder's reports again, from its recorded data."},
-    {"ticket", command_ticket, FOR_TICKET, "DIR [options]\n\nWrites one archive for each case that has a finding."},
-    {"compare", command_compare, FOR_COMPARE, "OLD NEW [options]\n\nSays what changed between two reports."},
-    {"doctor", command_doctor, FOR_OTHERS, "\n\nLists what was found, and what each missing tool costs."},
-    {"refresh", command_refresh, FOR_OTHERS, NULL},
-    {"step", command_step, FOR_STEP, NULL},
-    {"harness", command_harness, FOR_HARNESS, NULL},
-    {"shift", command_shift, FOR_OTHERS, NULL},
-    {"job", command_job, FOR_OTHERS, NULL},
-    {"worker", command_worker, FOR_OTHERS, NULL},
+    {"run", command_run, FOR_RUN},          {"gen", command_gen, FOR_GEN},
+    {"list", command_list, FOR_LIST},       {"report", command_report, FOR_OTHERS},
+    {"ticket", command_ticket, FOR_TICKET}, {"compare", command_compare, FOR_COMPARE},
+    {"doctor", command_doctor, FOR_OTHERS}, {"refresh", command_refresh, FOR_OTHERS},
+    {"step", command_step, FOR_STEP},       {"harness", command_harness, FOR_HARNESS},
+    {"shift", command_shift, FOR_OTHERS},   {"job", command_job, FOR_OTHERS},
+    {"worker", command_worker, FOR_OTHERS}, {"describe", command_describe, FOR_OTHERS},
 };
+
+static const struct subcommand *find_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (text_equal(name, COMMANDS[i].name))
+            return &COMMANDS[i];
+    return NULL;
+}
+
+static bool print(const char *text, struct error *error)
+{
+    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) || error_errno(error, "cannot write to standard output");
+}
+
+// The build makes the manual page and the completion from this.
+static bool command_describe(struct call *call, struct error *error)
+{
+    struct buffer out = {.arena = call->arena};
+    buffer_add(&out, "version\t" FLAGMATRIX_VERSION "\n");
+    strings names = help_commands(call->arena);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (strings_have(names, COMMANDS[i].name))
+            buffer_add(&out, help_as_table(call->arena, COMMANDS[i].name, COMMANDS[i].options));
+    return print(buffer_text(&out), error);
+}
 
 static bool dispatch(struct call *call, strings words, struct error *error)
 {
     struct arena *arena = call->arena;
-    if (!words.count || text_among(words.at[0], "--help -h help")) {
-        fputs(usage_text().at, words.count ? stdout : stderr);
-        call->status = words.count ? STATUS_OK : STATUS_INPUT;
+    if (!words.count) {
+        fputs(help_overview(arena), stderr);
+        call->status = STATUS_INPUT;
         return true;
     }
     if (text_equal(words.at[0], "--version"))
-        return puts("flagmatrix " FLAGMATRIX_VERSION) >= 0 || error_errno(error, "cannot write");
-    strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        const char *usage = COMMANDS[i].usage;
-        if (usage)
-            vec_push(arena, &names, COMMANDS[i].name);
-        if (!text_equal(words.at[0], COMMANDS[i].name))
-            continue;
-        if (!options_parse(arena, COMMANDS[i].options, (strings){words.at + 1, words.count - 1, 0}, &call->options,
-                           error))
-            return false;
-        if (!call->options.help)
-            return COMMANDS[i].run(call, error);
-        printf("flagmatrix %s %s\n\n%s", COMMANDS[i].name, usage ? usage : "(internal)",
-               options_help(arena, COMMANDS[i].options));
-        return true;
+        return print("flagmatrix " FLAGMATRIX_VERSION "\n", error);
+    if (text_among(words.at[0], "--help -h help")) {
+        if (words.count == 1 || text_among(words.at[1], "--help -h help"))
+            return print(help_overview(arena), error);
+        words = STRINGS(arena, words.at[1], "--help");
     }
-    return error_input(error, "unknown command \"%s\"; %s", words.at[0], text_suggest(arena, words.at[0], names));
+    const struct subcommand *command = find_command(words.at[0]);
+    if (!command) {
+        strings names = help_commands(arena);
+        if (*words.at[0] == '-')
+            strings_extend(arena, &names, STRINGS(arena, "--help", "--version"));
+        return error_input(error, "unknown command \"%s\"; %s", words.at[0], text_suggest(arena, words.at[0], names));
+    }
+    if (!options_parse(arena, command->options, (strings){words.at + 1, words.count - 1, 0}, &call->options, error))
+        return false;
+    return call->options.help ? print(help_of_command(arena, command->name, command->options), error)
+                              : command->run(call, error);
 }
 
 int main(int count, char **words)

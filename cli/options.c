@@ -17,69 +17,61 @@ static const double DEFAULT_TASKS = 4;
 static const double MOST_TASKS = 1000;
 static const double MOST_BUDGET_SECONDS = 366 * 86400;
 
-struct option {
-    const char *name;
-    const char *letter;
-    const char *placeholder;
-    // NVCC options are kept with their letter, and COLUMN ones as name=text.
-    enum { SWITCH, TEXT, LIST, NVCC, COLUMN } form;
-    size_t offset;
-    unsigned commands;
-    const char *help;
-};
-
 static const struct option OPTIONS[] = {
-    {"--matrix", "-m", "NAME|FILE", TEXT, AT(request.matrix), PLANNING | FOR_LIST,
+    {"--matrix", "-m", "NAME|FILE", OPTION_TEXT, AT(request.matrix), PLANNING | FOR_LIST,
      "quick (the default), standard, overnight, or a CSV file"},
-    {"--axis", "", "'NAME=A|B'", LIST, AT(request.axes), PLANNING | FOR_LIST,
+    {"--axis", "", "'NAME=A|B'", OPTION_LIST, AT(request.axes), PLANNING | FOR_LIST,
      "cross the matrix with one more axis, like 'fix=|-DFIX'"},
-    {"--only", "", "CONDITION", TEXT, AT(request.only), PLANNING | FOR_LIST,
+    {"--only", "", "CONDITION", OPTION_TEXT, AT(request.only), PLANNING | FOR_LIST,
      "only the variants where it holds, like 'regs=32|64'"},
-    {"--pairwise", "", "", SWITCH, AT(request.pairwise), PLANNING | FOR_LIST,
+    {"--pairwise", "", "", OPTION_SWITCH, AT(request.pairwise), PLANNING | FOR_LIST,
      "a few variants in which every two values meet, and more round failures"},
-    {"--budget", "", "TIME", TEXT, AT(budget), PLANNING,
+    {"--budget", "", "TIME", OPTION_TEXT, AT(budget), PLANNING,
      "stop after this long, like 8h; the most telling variants go first"},
-    {"--case", "", "NAME", LIST, AT(request.cases), PLANNING | FOR_TICKET | FOR_COMPARE,
+    {"--case", "", "NAME", OPTION_LIST, AT(request.cases), PLANNING | FOR_TICKET | FOR_COMPARE,
      "only this case; may be repeated"},
-    {"--out", "-o", "DIR", TEXT, AT(out), PLANNING | FOR_STEP, "the report's folder (a new one under reports/)"},
-    {"--out", "-o", "DIR", TEXT, AT(out), FOR_TICKET, "where the archives go (tickets/ in the report's folder)"},
-    {"--out", "-o", "FILE", TEXT, AT(out), FOR_COMPARE, "where the CSV goes (compare.csv in NEW); - prints it instead"},
-    {"--arch", "", "sm_XX", TEXT, AT(request.arch), PLANNING, "the arch to build for (the local GPU's)"},
-    {"--jobs", "-j", "N", TEXT, AT(jobs), PLANNING, "compilers at a time (as Ninja chooses)"},
-    {"--store", "", "DIR", TEXT, AT(store), PLANNING | FOR_STEP, "where built stages are kept (~/.cache/flagmatrix)"},
-    {"--store-size", "", "GB", TEXT, AT(store_size), PLANNING, "the store's cap (20)"},
-    {"--plain-nvcc", "", "", SWITCH, AT(plain), PLANNING | FOR_STEP, "one nvcc call a variant, with no sharing"},
-    {"--no-timing", "", "", SWITCH, AT(no_timing), PLANNING, "take no GPU times"},
-    {"--timing-budget", "", "SECONDS", TEXT, AT(timing_budget), PLANNING, "for the timing runs of each case (15)"},
-    {"--no-explain", "", "", SWITCH, AT(no_explain), PLANNING, "make no extra builds and runs to find causes"},
-    {"--multi-gpu", "", "", SWITCH, AT(multi_gpu), PLANNING, "the program uses several GPUs: let each run see all"},
-    {"--rerun", "", "", SWITCH, AT(rerun), PLANNING | FOR_HARNESS, "measure afresh instead of resuming"},
-    {"--slurm", "", "", SWITCH, AT(slurm), FOR_RUN, "build, run and merge in Slurm jobs"},
-    {"--sbatch", "", "'OPTIONS'", LIST, AT(sbatch), FOR_RUN, "the site's options for those jobs, like '-p gpu -t 60'"},
-    {"--sbatch-build", "", "'OPTIONS'", LIST, AT(sbatch_build), FOR_RUN,
+    {"--out", "-o", "DIR", OPTION_TEXT, AT(out), PLANNING | FOR_STEP, "the report's folder (a new one under reports/)"},
+    {"--out", "-o", "DIR", OPTION_TEXT, AT(out), FOR_TICKET, "where the archives go (tickets/ in the report's folder)"},
+    {"--out", "-o", "FILE", OPTION_TEXT, AT(out), FOR_COMPARE,
+     "where the CSV goes (compare.csv in NEW); - prints it instead"},
+    {"--arch", "", "sm_XX", OPTION_TEXT, AT(request.arch), PLANNING, "the arch to build for (the local GPU's)"},
+    {"--jobs", "-j", "N", OPTION_TEXT, AT(jobs), PLANNING, "compilers at a time (as Ninja chooses)"},
+    {"--store", "", "DIR", OPTION_TEXT, AT(store), PLANNING | FOR_STEP,
+     "where built stages are kept (~/.cache/flagmatrix)"},
+    {"--store-size", "", "GB", OPTION_TEXT, AT(store_size), PLANNING, "the store's cap (20)"},
+    {"--plain-nvcc", "", "", OPTION_SWITCH, AT(plain), PLANNING | FOR_STEP, "one nvcc call a variant, with no sharing"},
+    {"--no-timing", "", "", OPTION_SWITCH, AT(no_timing), PLANNING, "take no GPU times"},
+    {"--timing-budget", "", "SECONDS", OPTION_TEXT, AT(timing_budget), PLANNING,
+     "for the timing runs of each case (15)"},
+    {"--no-explain", "", "", OPTION_SWITCH, AT(no_explain), PLANNING, "make no extra builds and runs to find causes"},
+    {"--multi-gpu", "", "", OPTION_SWITCH, AT(multi_gpu), PLANNING,
+     "the program uses several GPUs: let each run see all"},
+    {"--rerun", "", "", OPTION_SWITCH, AT(rerun), PLANNING | FOR_HARNESS, "measure afresh instead of resuming"},
+    {"--slurm", "", "", OPTION_SWITCH, AT(slurm), FOR_RUN, "build, run and merge in Slurm jobs"},
+    {"--sbatch", "", "'OPTIONS'", OPTION_LIST, AT(sbatch), FOR_RUN,
+     "the site's options for those jobs, like '-p gpu -t 60'"},
+    {"--sbatch-build", "", "'OPTIONS'", OPTION_LIST, AT(sbatch_build), FOR_RUN,
      "further ones for the job that builds, like '-p cpu'"},
-    {"--slurm-tasks", "", "N", TEXT, AT(slurm_tasks), FOR_RUN, "the size of the job array (4)"},
-    {"--no-wait", "", "", SWITCH, AT(no_wait), FOR_RUN, "return once the jobs are submitted"},
-    {"--quiet", "-q", "", SWITCH, AT(quiet), FOR_GEN, "print only errors"},
-    {"", "-I", "DIR", NVCC, AT(request.flags), PLANNING, "a folder of headers"},
-    {"", "-D", "MACRO", NVCC, AT(request.flags), PLANNING, "a macro to define"},
-    {"", "-L", "DIR", NVCC, AT(request.flags), PLANNING, "a folder of libraries"},
-    {"", "-l", "NAME", NVCC, AT(request.flags), PLANNING, "a library to link"},
-    {"--help", "-h", "", SWITCH, AT(help), ~0U, "this text"},
-    {"--toolkit", "", "HASH", TEXT, AT(toolkit), FOR_STEP, "the toolkit's identity"},
-    {"--stage", "", "N", TEXT, AT(stage), FOR_STEP, "prepare this stage only"},
-    {"--native", "", "", SWITCH, AT(native), FOR_STEP, "the GPU will not need the JIT"},
-    {"--check", "", "", SWITCH, AT(check), FOR_HARNESS, "exit as run would"},
+    {"--slurm-tasks", "", "N", OPTION_TEXT, AT(slurm_tasks), FOR_RUN, "the size of the job array (4)"},
+    {"--no-wait", "", "", OPTION_SWITCH, AT(no_wait), FOR_RUN, "return once the jobs are submitted"},
+    {"--quiet", "-q", "", OPTION_SWITCH, AT(quiet), FOR_GEN, "print only errors"},
+    {"", "-I", "DIR", OPTION_NVCC, AT(request.flags), PLANNING, "a folder of headers"},
+    {"", "-D", "MACRO", OPTION_NVCC, AT(request.flags), PLANNING, "a macro to define"},
+    {"", "-L", "DIR", OPTION_NVCC, AT(request.flags), PLANNING, "a folder of libraries"},
+    {"", "-l", "NAME", OPTION_NVCC, AT(request.flags), PLANNING, "a library to link"},
+    {"--help", "-h", "", OPTION_SWITCH, AT(help), ~0U, "the command's options, with examples"},
+    {"--toolkit", "", "HASH", OPTION_TEXT, AT(toolkit), FOR_STEP, "the toolkit's identity"},
+    {"--stage", "", "N", OPTION_TEXT, AT(stage), FOR_STEP, "prepare this stage only"},
+    {"--native", "", "", OPTION_SWITCH, AT(native), FOR_STEP, "the GPU will not need the JIT"},
+    {"--check", "", "", OPTION_SWITCH, AT(check), FOR_HARNESS, "exit as run would"},
 };
-
-typedef VEC(struct option) option_list;
 
 static const char *dashed(struct arena *arena, const char *name)
 {
     return strings_join(arena, text_split(arena, name, "_"), "-");
 }
 
-static option_list options_of(struct arena *arena, unsigned command)
+option_list options_of(struct arena *arena, unsigned command)
 {
     option_list list = {0};
     for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
@@ -91,20 +83,21 @@ static option_list options_of(struct arena *arena, unsigned command)
         if (!text_equal(columns[i].name, "matrix"))
             vec_push(arena, &list,
                      (struct option){dashed(arena, text_format(arena, "--%s", columns[i].name)), "",
-                                     columns[i].placeholder, COLUMN, AT(request.columns), PLANNING, columns[i].help});
+                                     columns[i].placeholder, OPTION_COLUMN, AT(request.columns), PLANNING,
+                                     columns[i].help});
     return list;
 }
 
 static void store_option(struct arena *arena, const struct option *option, const char *value, struct options *options)
 {
     void *field = (char *)options + option->offset;
-    if (option->form == NVCC)
+    if (option->form == OPTION_NVCC)
         value = text_format(arena, "%s%s", option->letter, value);
-    if (option->form == COLUMN)
+    if (option->form == OPTION_COLUMN)
         value = text_format(arena, "%s=%s", strings_join(arena, text_split(arena, option->name + 2, "-"), "_"), value);
-    if (option->form == SWITCH)
+    if (option->form == OPTION_SWITCH)
         *(bool *)field = true;
-    else if (option->form == TEXT)
+    else if (option->form == OPTION_TEXT)
         *(const char **)field = value;
     else
         vec_push(arena, (strings *)field, value);
@@ -136,7 +129,7 @@ static bool parse_option(struct arena *arena, option_list known, strings words, 
     bool for_nvcc = text_equal(word, "-lineinfo") || text_starts(word, "-maxrregcount") || text_equal(word, "-m64");
     if (option == known.at + known.count || for_nvcc)
         return unknown_option(arena, known, word, error);
-    if (option->form == SWITCH && value)
+    if (option->form == OPTION_SWITCH && value)
         return error_input(error, "%s takes no value; remove it", name);
     // A column that takes yes or no is a switch on the command line.
     value = !value && !*option->placeholder ? "yes" : value;
@@ -164,22 +157,6 @@ bool options_parse(struct arena *arena, unsigned command, strings words, struct 
         vec_push(arena, &options->request.columns,
                  text_format(arena, "args=%s", shell_join(arena, options->arguments)));
     return true;
-}
-
-const char *options_help(struct arena *arena, unsigned command)
-{
-    struct buffer out = {.arena = arena};
-    option_list known = options_of(arena, command);
-    for (size_t i = 0; i < known.count; i++) {
-        const struct option *option = &known.at[i];
-        if (option->form == COLUMN && known.at[i - 1].form != COLUMN)
-            buffer_add(&out, "\nThe columns of a case, which apply to every case:\n");
-        const char *names =
-            text_format(arena, "%s%s%s %s", option->letter, *option->letter && *option->name ? ", " : "", option->name,
-                        option->placeholder);
-        buffer_printf(&out, "  %-26s %s\n", names, option->help);
-    }
-    return buffer_text(&out);
 }
 
 static bool read_number(const char *option, const char *text, double *value, struct error *error)

@@ -1,4 +1,4 @@
-// The command line. One table declares each option, for parsing and for help.
+// The command line. One table declares each option, for parsing, help, the manual page and completion.
 #pragma once
 #include "gen/plan.h"
 
@@ -13,6 +13,19 @@ enum {
     FOR_COMPARE = 64,
     FOR_OTHERS = 128
 };
+
+struct option {
+    const char *name;
+    const char *letter;
+    const char *placeholder;
+    // Those for nvcc are kept with their letter, and columns as name=text.
+    enum { OPTION_SWITCH, OPTION_TEXT, OPTION_LIST, OPTION_NVCC, OPTION_COLUMN } form;
+    size_t offset;
+    unsigned commands;
+    const char *help;
+};
+
+typedef VEC(struct option) option_list;
 
 struct options {
     strings words;     // all that follow the command's name
@@ -50,6 +63,7 @@ struct options {
 };
 
 bool options_parse(struct arena *arena, unsigned command, strings words, struct options *options, struct error *error);
-const char *options_help(struct arena *arena, unsigned command);
+// Its own options, then the columns of a case.
+option_list options_of(struct arena *arena, unsigned command);
 // Checks the options that become a plan's settings.
 bool options_settings(struct arena *arena, struct options *options, struct settings *settings, struct error *error);

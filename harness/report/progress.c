@@ -19,11 +19,30 @@ void progress_screen_size(int fd, size_t *rows, size_t *columns)
     *columns = known ? size.ws_col : 120;
 }
 
-void progress_start(struct progress *progress, const char *activity)
+static bool is_terminal(int fd)
 {
     const char *kind = getenv("TERM");
-    *progress =
-        (struct progress){activity, isatty(STDERR_FILENO) && kind && !text_equal(kind, "dumb"), .started = clock_now()};
+    return isatty(fd) && kind && !text_equal(kind, "dumb");
+}
+
+bool progress_may_escape(int fd)
+{
+    const char *refusal = getenv("NO_COLOR");
+    return is_terminal(fd) && !(refusal && *refusal);
+}
+
+// What empties the terminal's line and goes to its start.
+static const char *eraser(struct arena *arena)
+{
+    size_t rows = 0;
+    size_t columns = 0;
+    progress_screen_size(STDERR_FILENO, &rows, &columns);
+    return progress_may_escape(STDERR_FILENO) ? "\r\033[K" : text_format(arena, "\r%*s\r", (int)columns - 1, "");
+}
+
+void progress_start(struct progress *progress, const char *activity)
+{
+    *progress = (struct progress){activity, is_terminal(STDERR_FILENO), .started = clock_now()};
     progress->last_shown = progress->started - LOG_SECONDS + FIRST_LOG_SECONDS;
 }
 
@@ -44,15 +63,17 @@ void progress_show(struct progress *progress, double done, double total, const c
     progress_screen_size(STDERR_FILENO, &rows, &columns);
     const char *line = text_format(&arena, "%s %.0f%%%s: %s", progress->activity, 100 * done / total, left, what);
     line = text_excerpt(&arena, text_bytes(line), columns - strlen("... "));
-    fprintf(stderr, "%s%s%s", progress->terminal ? "\r" : "", line, progress->terminal ? "\033[K" : "\n");
+    fprintf(stderr, "%s%s%s", progress->terminal ? eraser(&arena) : "", line, progress->terminal ? "" : "\n");
     progress->drawn = progress->terminal;
     arena_free(&arena);
 }
 
 void progress_end(struct progress *progress)
 {
+    struct arena arena = {0};
     if (progress->drawn)
-        fputs("\r\033[K", stderr);
+        fputs(eraser(&arena), stderr);
+    arena_free(&arena);
     progress->drawn = false;
 }
 

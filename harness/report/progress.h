@@ -18,3 +18,5 @@ void progress_warn(struct progress *progress, const char *warning);
 void progress_end(struct progress *progress);
 // Of the terminal behind a descriptor; those of a generous one if there is none.
 void progress_screen_size(int fd, size_t *rows, size_t *columns);
+// Whether escape codes may be written there: it is a terminal that knows them, and NO_COLOR is unset or empty.
+bool progress_may_escape(int fd);

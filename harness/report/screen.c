@@ -4,15 +4,11 @@
 #include "harness/report/progress.h"
 #include "harness/report/visible.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 struct screen screen_open(struct arena *arena)
 {
-    const char *kind = getenv("TERM");
-    const char *refusal = getenv("NO_COLOR");
-    struct screen screen = {.arena = arena};
-    screen.coloured = isatty(STDOUT_FILENO) && kind && !text_equal(kind, "dumb") && !(refusal && *refusal);
+    struct screen screen = {.arena = arena, .coloured = progress_may_escape(STDOUT_FILENO)};
     progress_screen_size(STDOUT_FILENO, &screen.rows, &screen.columns);
     return screen;
 }

@@ -20,6 +20,62 @@ test_help_and_unknown_commands() {
     said nvcc
 }
 
+public_commands() { "$FLAGMATRIX" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'; }
+
+# An example passes if its options parse: with --help put in, the command then ends well.
+test_every_command_has_examples_that_parse() {
+    local command example
+    equal "$(public_commands | xargs)" 'run gen list report ticket compare doctor'
+    "$FLAGMATRIX" --help >all.txt
+    for command in $(public_commands); do
+        grep -q "^  flagmatrix $command\b" all.txt || fail "--help has no example of $command"
+        "$FLAGMATRIX" "$command" --help >"$command.txt"
+        equal "$("$FLAGMATRIX" help "$command")" "$(cat "$command.txt")"
+        matches "$(sed -n '/^Examples:/,$p' "$command.txt")" "  flagmatrix $command"
+    done
+    sed -n 's/ && .*//; s/^  \([A-Z]*=[^ ]* \)\?flagmatrix \([a-z]*\)/\2 --help/p' ./*.txt >examples
+    while read -r example; do xargs "$FLAGMATRIX" <<<"$example" >/dev/null; done <examples
+    for command in cmake make pairwise budget slurm; do grep -q -- " --$command\b" all.txt; done
+    exits 2 "$FLAGMATRIX" help tciket
+    said 'did you mean "ticket"'
+}
+
+test_version_and_output_that_cannot_be_written() {
+    matches "$("$FLAGMATRIX" --version)" '^flagmatrix [0-9]+\.[0-9]+\.[0-9]+$'
+    exits 2 "$FLAGMATRIX" --verison
+    said 'did you mean "--version"'
+    local status=0
+    "$FLAGMATRIX" --version >/dev/full || status=$?
+    equal "$status" 4
+}
+
+test_doctor_says_what_each_tool_is_for() {
+    local pair
+    exits 4 env PATH="$PWD" "$FLAGMATRIX" doctor
+    for pair in cmake:--cmake make:--make sbatch:--slurm; do said "^${pair%:*} +MISSING .*${pair#*:}"; done
+    printf '#!/bin/sh\nexit 1\n' >sbatch
+    chmod +x sbatch
+    exits 4 env PATH="$PWD:$PATH" NVCC="$PWD/sbatch" "$FLAGMATRIX" doctor
+    said '^sbatch +found .*--slurm'
+    said '^nvcc +MISSING .*does not run'
+}
+
+test_no_escape_codes_under_no_color_or_on_a_pipe() {
+    command -v script >/dev/null || skip 'there is no script(1) to make a terminal'
+    modes status
+    # shellcheck disable=SC2016 # for the terminal's shell
+    local command='"$FLAGMATRIX" run -m matrix.csv -o report --no-explain "$PROGRAMS/misbehave.c"'
+    export TERM=xterm SHELL=/bin/sh
+    NO_COLOR=1 script -qc "$command" /dev/null >refused
+    NO_COLOR='' script -qc "$command" /dev/null >coloured
+    NO_COLOR='' script -qc "$command 2>&1 | cat" /dev/null >piped
+    grep -q $'\033\\[[0-9]*m1 wrong' coloured || fail 'a terminal got no colour'
+    grep -q $'\033\\[K' coloured || fail 'a terminal got no line of progress'
+    grep -Eq $'\r +\r[a-z]+ [0-9]+%' refused || fail 'NO_COLOR cost the line of progress'
+    equal "$(grep -l '1 wrong' refused piped | xargs)" 'refused piped'
+    ! grep -l $'\033' refused piped || fail 'an escape code was printed'
+}
+
 test_bad_options_name_their_cure() {
     local source=$PROGRAMS/show.c
     matrix one two=-O2
