@@ -1,7 +1,8 @@
 #!/bin/sh
-# Puts what the machine lacks into .deps/, without root. With an argument, every library, lacking or not.
+# usage: fetch-deps.sh ALL NEEDS-NVCC, each of which is `yes` or empty
+# Puts what the machine lacks into .deps/, without root. With ALL, every library, lacking or not.
 set -eu
-all=${1-}
+all=${1-} needs_nvcc=${2-}
 deps=$PWD/.deps
 
 say() { printf 'bootstrap: %s\n' "$1" >&2; }
@@ -40,6 +41,10 @@ unpack() (
     for file in ./*.deb; do dpkg-deb -x "$file" . || exit 1; done
     [ ! -d usr/include ] || cp -R usr/include/. "$deps/include"
     for file in usr/lib/*/lib*.so*; do [ ! -e "$file" ] || cp -L "$file" "$deps/lib"; done
+    # They go wherever an installation carries the package's files.
+    for file in usr/share/doc/*/copyright; do
+        [ ! -f "$file" ] || install -D -m 644 "$file" "$deps/licences/$(basename "${file%/*}")"
+    done
     [ ! -e usr/bin/ninja ] || cp usr/bin/ninja "$deps/bin"
     rm -rf "$deps/unpack"
 )
@@ -73,21 +78,34 @@ elif [ -n "$missing" ]; then
 fi
 have g++ || say 'nvcc needs a C++ compiler; install the package g++'
 
+[ "${WITH_CUDA-}" != no ] || exit 0
+
 # The same places in which flagmatrix looks.
 find_cuda() {
     PATH=$PATH${CUDA_HOME:+:$CUDA_HOME/bin}${CUDA_PATH:+:$CUDA_PATH/bin}:$deps/cuda/bin:/usr/local/cuda/bin command -v "$1"
 }
 
 nvcc=${NVCC:-$(find_cuda nvcc || true)}
+
+# The tool itself can be built, installed and packaged without nvcc.
+give_up() {
+    say "$1"
+    [ -z "$needs_nvcc" ] || exit 2
+    exit 0
+}
+
+release=13.0
+[ -z "$nvcc" ] || release=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
+[ -n "$release" ] || give_up "$nvcc does not run; mend or remove it, or name another nvcc in NVCC"
+
 packages=''
-[ -n "$nvcc" ] || packages=' cuda-nvcc cuda-cupti'
+# cuda-nvcc would add a second gcc, which nvcc never calls.
+[ -n "$nvcc" ] || packages=' cuda-nvcc-impl cuda-cupti'
 for tool in cuobjdump nvdisasm; do
     find_cuda $tool >/dev/null || [ -x "$(dirname "$nvcc")/$tool" ] || packages="$packages cuda-$tool"
 done
 [ -n "$packages" ] || exit 0
 
-release=13.0
-[ -z "$nvcc" ] || release=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
 for conda in micromamba mamba conda; do
     have $conda || continue
     say "fetching from conda-forge into .deps/cuda:$packages"
@@ -99,5 +117,5 @@ for conda in micromamba mamba conda; do
     done
     break
 done
-say "missing:$packages. Install the CUDA toolkit and put its bin folder in PATH, or install micromamba and run this again"
-[ -n "$nvcc" ] || exit 2
+[ -z "$nvcc" ] || needs_nvcc=''
+give_up "missing:$packages. Install the CUDA toolkit and put its bin folder in PATH, or install micromamba and run this again"

@@ -13,7 +13,7 @@ embedded() { sed -n -e 's,^EMBED(.*"\(.*\.so\)")$,build/\1,p' -e 's/^EMBED(.*"\(
 
 # flavour FOLDER FLAGS ALIAS: the tool and the unit tests, built with these flags besides.
 flavour() {
-    core='' main='' units=''
+    core='' main='' units='' top=$(echo "$1" | sed 's,[^/][^/]*,..,g')
     for source in $(find base gen harness cli -name '*.c' ! -path '*/inject/*' | sort) tests/unit/*.c; do
         object=$1/objects/${source%.c}.o
         printf 'build %s: compile %s | %s\n  extra = %s\n' "$object" "$source" "$(embedded "$source")" "$2"
@@ -22,13 +22,13 @@ flavour() {
         tests/*)
             unit=$1/unit/$(basename "$source" .c)
             units="$units $unit"
-            printf 'build %s: link %s %s/core.a\n  extra = %s -lcmocka\n' "$unit" "$object" "$1" "$2"
+            printf 'build %s: link %s %s/core.a\n  extra = %s -lcmocka\n  top = ../%s\n' "$unit" "$object" "$1" "$2" "$top"
             ;;
         *) core="$core $object" ;;
         esac
     done
     printf 'build %s/core.a: archive%s\n' "$1" "$core"
-    printf 'build %s/flagmatrix: link%s %s/core.a\n  extra = %s\n' "$1" "$main" "$1" "$2"
+    printf 'build %s/flagmatrix: link%s %s/core.a\n  extra = %s\n  top = %s\n' "$1" "$main" "$1" "$2" "$top"
     printf 'build %s: phony %s/flagmatrix%s\n' "$3" "$1" "$units"
 }
 
@@ -42,6 +42,6 @@ flavour() {
     echo "build build.ninja: write build/settings tools/write-ninja.sh $(find base gen harness cli tests/unit -type d | sort | xargs)"
     flavour build '' programs
     flavour build/sanitized '-fsanitize=address,undefined -fno-sanitize-recover=all' sanitized-programs
-    echo 'default build/flagmatrix'
+    echo 'default installables'
 } >build/build.ninja.new
 if cmp -s build/build.ninja.new build.ninja; then rm build/build.ninja.new; else mv build/build.ninja.new build.ninja; fi
