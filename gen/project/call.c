@@ -39,13 +39,14 @@ static void expand(struct arena *arena, strings words, const char *folder, int d
         const char *option = text_slice(arena, word, strcspn(word, "="));
         bool of_nvcc = text_among(option, "-optf --options-file");
         bool apart = of_nvcc && text_equal(option, word) && i + 1 < words.count;
-        const char *named = apart ? words.at[i + 1] : of_nvcc ? text_past(word, "=") : text_after(word, "@");
+        if (apart)
+            word = text_format(arena, "%s=%s", option, words.at[++i]);
+        const char *named = of_nvcc ? text_past(word, "=") : text_after(word, "@");
         strings names = !named ? (strings){0} : of_nvcc ? text_split(arena, named, ",") : STRINGS(arena, named);
         if (!names.count || depth > MOST_NESTED_FILES || !file_is_regular(path_join(arena, folder, names.at[0]))) {
             vec_push(arena, out, word);
             continue;
         }
-        i += apart;
         for (size_t n = 0; n < names.count; n++) {
             const char *text = file_text(arena, path_join(arena, folder, names.at[n]));
             expand(arena, shell_words(arena, text ? text : ""), folder, depth + 1, out);

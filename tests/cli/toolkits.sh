@@ -58,6 +58,29 @@ test_what_every_toolkit_refuses_is_a_mistake() {
     said 'none of the toolkits can'
 }
 
+test_a_library_that_only_one_toolkit_has() {
+    needs_two_toolkits
+    echo 'int main(void) { return 0; }' >empty.c
+    "${NVCC:-nvcc}" empty.c -lcublas || skip 'no cuBLAS'
+    ! "$SECOND_NVCC" empty.c -lcublas || skip 'both toolkits have cuBLAS'
+    toolkits
+    run 0 empty.c -lcublas --no-explain
+    equal "$(of cuda=old detail)" "CUDA $OLD has no libcublas"
+}
+
+test_a_project_that_only_the_old_toolkit_builds_is_captured_with_that() {
+    needs_two_toolkits
+    mkdir p
+    printf '%s\n' '#if __CUDACC_VER_MAJOR__ > 12' '#error too new' '#endif' 'int two(void);' \
+        'int main(void) { return two() - 2; }' >p/main.c
+    echo 'int two(void) { return 2; }' >p/two.c
+    printf '%b\n' app: '\tnvcc -lib two.c -o libtwo.a' '\tnvcc main.c -L. -ltwo -o app' >p/Makefile
+    toolkits
+    run 1 --make p --no-explain
+    equal "$(of cuda=old verdict) $(of baseline verdict)" 'ok build_error'
+    matches "$(of baseline detail)" "$PWD/p/main.c:2:.*too new"
+}
+
 test_a_host_compiler_that_is_too_new_for_one_toolkit() {
     needs_two_toolkits
     mkdir bin
