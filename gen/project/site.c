@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/shell.h"
 #include "gen/arch.h"
 #include "gen/toolkit.h"
 
@@ -201,6 +202,9 @@ bool site_blame(struct site *site, const struct process *process, struct error *
     struct buffer said = {.arena = arena};
     for (size_t i = first; i < lines.count && i < first + MOST_LINES; i++)
         buffer_printf(&said, "\n%s", text_excerpt(arena, text_bytes(lines.at[i]), MOST_LINE_BYTES));
+    if (!text_equal(shell_quote(arena, site->store), site->store))
+        buffer_add(&said,
+                   "\nIt was built in the store, whose path a makefile may fail to quote; try a plainer --store.");
     strings refused = site_trace(site, 'W');
     if (refused.count && strstr(output, "Read-only file system"))
         return error_input(error,
