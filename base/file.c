@@ -1,6 +1,5 @@
 #include "base/file.h"
 
-#include "base/clock.h"
 #include "base/path.h"
 
 #include <dirent.h>
@@ -9,6 +8,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 bool file_exists(const char *path)
@@ -107,7 +107,9 @@ static bool write_with_mode(const char *path, struct bytes data, mode_t mode, st
     struct arena arena = {0};
     const char *folder = path_folder(&arena, path);
     // Processes on two nodes of a cluster may have one id.
-    const char *partial = text_format(&arena, "%s/.partial-%ld-%.0f", folder, (long)getpid(), clock_now() * 1e9);
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    const char *partial = text_format(&arena, "%s/.partial-%ld-%ld", folder, (long)getpid(), now.tv_nsec);
     bool ok = file_make_folder(folder, error);
     if (ok) {
         int fd = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);

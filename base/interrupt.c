@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/time.h>
 
 // The signal's number, or 0.
@@ -29,6 +30,11 @@ void interrupt_catch(void)
     }
     // Nor may `flagmatrix run | head` end it.
     signal(SIGPIPE, SIG_IGN);
+}
+
+void interrupt_with_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
 bool interrupt_pending(void)

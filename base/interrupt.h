@@ -3,6 +3,8 @@
 #include <stdbool.h>
 
 void interrupt_catch(void);
+// Has the end of the parent process count as one, since Ninja's jobs would run on after it is killed.
+void interrupt_with_parent(void);
 bool interrupt_pending(void);
 // Whether the flag was set because the terminal has gone.
 bool interrupt_is_hangup(void);

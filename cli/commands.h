@@ -28,6 +28,9 @@ bool command_worker(struct call *call, struct error *error);
 
 // The parts of `gen` and `harness` that `run` is made of.
 bool gen_folder(struct call *call, bool resume, struct plan *plan, struct error *error);
+// The command line that made a folder, so that Ninja can have it made again.
+#define REQUEST_FILE "plan/request.csv"
+bool gen_write_plan(struct arena *arena, const struct plan *plan, struct error *error);
 // Says how large the job is.
 const char *gen_size(struct arena *arena, const struct plan *plan);
 bool harness_begin_round(struct call *call, const char *folder, bool afresh, struct error *error);

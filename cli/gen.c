@@ -5,19 +5,15 @@
 #include "base/table.h"
 #include "cli/commands.h"
 #include "gen/ninja_file.h"
-#include "harness/drive/compile.h"
 #include "harness/drive/folder.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define REPORTS "reports"
 #define LATEST REPORTS "/latest"
-// The command line that made a folder, so that Ninja can have it made again.
-#define REQUEST_FILE "plan/request.csv"
 
 static struct bytes request_text(struct arena *arena, const struct options *options, const struct settings *settings)
 {
@@ -57,7 +53,7 @@ static bool make_dated_folder(struct arena *arena, const char **folder, struct e
            error_errno(error, "cannot make the link " LATEST);
 }
 
-static bool write_plan(struct arena *arena, const struct plan *plan, struct error *error)
+bool gen_write_plan(struct arena *arena, const struct plan *plan, struct error *error)
 {
     return plan_save(arena, plan, error) && ninja_file_write(arena, plan, error);
 }
@@ -70,7 +66,8 @@ bool gen_folder(struct call *call, bool resume, struct plan *plan, struct error 
     if (!options_settings(arena, options, &plan->settings, error))
         return false;
     gpu_open(arena, &call->gpu);
-    options->request.local_arch = call->gpu.absent ? NULL : text_format(arena, "sm_%d", call->gpu.arch);
+    options->request.local_arch =
+        call->gpu.absent || options->slurm ? NULL : text_format(arena, "sm_%d", call->gpu.arch);
     if (!plan_make(arena, &options->request, plan, error))
         return false;
     struct bytes request = request_text(arena, options, &plan->settings);
@@ -80,7 +77,20 @@ bool gen_folder(struct call *call, bool resume, struct plan *plan, struct error 
     if ((!folder && !make_dated_folder(arena, &folder, error)) || !folder_claim(arena, folder, error))
         return false;
     plan->folder = path_real(arena, folder);
-    return file_update(path_join(arena, folder, REQUEST_FILE), request, error) && write_plan(arena, plan, error);
+    return file_update(path_join(arena, folder, REQUEST_FILE), request, error) &&
+           growth_save(arena, folder, &options->request.growth, error) && gen_write_plan(arena, plan, error);
+}
+
+const char *gen_size(struct arena *arena, const struct plan *plan)
+{
+    size_t variants = 0;
+    for (size_t i = 0; i < plan->cases.count; i++)
+        variants += plan->cases.at[i].variants.count;
+    const struct settings *settings = &plan->settings;
+    return text_format(arena, "%zu case%s, %zu variant%s%s%s%s", plan->cases.count, text_plural(plan->cases.count),
+                       variants, text_plural(variants), settings->pairwise ? ", and more round any failure" : "",
+                       settings->budget > 0 ? ", or as many as fit " : "",
+                       settings->budget > 0 ? clock_duration(arena, settings->budget) : "");
 }
 
 bool command_gen(struct call *call, struct error *error)
@@ -91,39 +101,9 @@ bool command_gen(struct call *call, struct error *error)
         return false;
     if (call->options.quiet)
         return true;
-    size_t variants = 0;
-    for (size_t i = 0; i < plan.cases.count; i++)
-        variants += plan.cases.at[i].variants.count;
     for (size_t i = 0; i < plan.notices.count; i++)
-        printf("Note: %s.\n", plan.notices.at[i]);
-    printf("%zu case%s, %zu variant%s. To build and run them: ninja -C %s matrix\n", plan.cases.count,
-           text_plural(plan.cases.count), variants, text_plural(variants),
+        printf("Note: %s.\n", text_excerpt(call->arena, text_bytes(plan.notices.at[i]), ERROR_TEXT_BYTES));
+    printf("%s. To build and run them: ninja -C %s matrix\n", gen_size(call->arena, &plan),
            shell_quote(call->arena, call->options.out ? call->options.out : LATEST));
     return true;
-}
-
-bool command_refresh(struct call *call, struct error *error)
-{
-    struct arena *arena = call->arena;
-    if (getenv(COMPILE_FRESH_VARIABLE))
-        return true;
-    strings inputs = call->options.request.inputs;
-    struct plan plan = {.folder = path_real(arena, inputs.count ? inputs.at[0] : ".")};
-    struct table saved;
-    if (!table_read(arena, path_join(arena, plan.folder, REQUEST_FILE), &saved, error) || !saved.rows.count)
-        return error_input(error, "%s/" REQUEST_FILE " is missing or damaged; run flagmatrix gen again", plan.folder);
-    if (!folder_claim(arena, plan.folder, error))
-        return false;
-    if (chdir(table_cell(&saved, 0, "folder")) != 0)
-        return error_input(error, "%s, where this build was generated, is gone; run flagmatrix gen again",
-                           table_cell(&saved, 0, "folder"));
-    struct options options;
-    if (!options_parse(arena, FOR_RUN | FOR_GEN, shell_words(arena, table_cell(&saved, 0, "words")), &options, error))
-        return false;
-    const char *local_arch = table_cell(&saved, 0, "local_arch");
-    options.request.local_arch = *local_arch ? local_arch : NULL;
-    options.request.nvcc = table_cell(&saved, 0, "nvcc");
-    options.store = table_cell(&saved, 0, "store");
-    return options_settings(arena, &options, &plan.settings, error) &&
-           plan_make(arena, &options.request, &plan, error) && write_plan(arena, &plan, error);
 }

@@ -1,3 +1,4 @@
+#include "base/interrupt.h"
 #include "cli/commands.h"
 #include "harness/drive/drive.h"
 #include "harness/drive/folder.h"
@@ -34,6 +35,7 @@ bool command_harness(struct call *call, struct error *error)
 {
     strings inputs = call->options.request.inputs;
     struct plan plan;
+    interrupt_with_parent();
     if (!plan_load(call->arena, inputs.count ? inputs.at[0] : ".", &plan, error) ||
         !folder_claim(call->arena, plan.folder, error) ||
         !harness_begin_round(call, plan.folder, call->options.rerun, error))

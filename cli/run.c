@@ -1,21 +1,8 @@
-#include "base/clock.h"
 #include "cli/commands.h"
 #include "harness/drive/compile.h"
 #include "harness/drive/folder.h"
 
 #include <stdio.h>
-
-const char *gen_size(struct arena *arena, const struct plan *plan)
-{
-    size_t variants = 0;
-    for (size_t i = 0; i < plan->cases.count; i++)
-        variants += plan->cases.at[i].variants.count;
-    const struct settings *settings = &plan->settings;
-    return text_format(arena, "%zu case%s, %zu variant%s%s%s%s", plan->cases.count, text_plural(plan->cases.count),
-                       variants, text_plural(variants), settings->pairwise ? ", and more round any failure" : "",
-                       settings->budget > 0 ? ", or as many as fit " : "",
-                       settings->budget > 0 ? clock_duration(arena, settings->budget) : "");
-}
 
 bool command_run(struct call *call, struct error *error)
 {

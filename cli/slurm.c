@@ -7,7 +7,6 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "cli/commands.h"
-#include "gen/flags.h"
 #include "harness/drive/roster.h"
 #include "harness/report/progress.h"
 #include "harness/report/summary.h"
@@ -24,10 +23,8 @@ static const double CANCEL_SECONDS = 10;
 static bool may_use_cuda(struct arena *arena, const struct plan *plan)
 {
     for (const struct test_case *test = plan->cases.at; test < plan->cases.at + plan->cases.count; test++)
-        for (size_t i = 0; i < test->sources.count; i++)
-            if (text_ends(test->sources.at[i], ".cu") || flags_value(arena, test->flags, "l") ||
-                flags_value(arena, test->flags, "x"))
-                return true;
+        if (case_may_use_cuda(arena, test))
+            return true;
     return false;
 }
 

@@ -1,6 +1,7 @@
 #include "gen/build/step.h"
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/shell.h"
 #include "cli/commands.h"
 #include "gen/project/witness.h"
@@ -17,6 +18,7 @@ bool command_step(struct call *call, struct error *error)
         call->status = (enum status)status;
         return ok;
     }
+    interrupt_with_parent();
     const char *file = strings_value(words, "commands");
     const char *commands = file ? file_text(call->arena, file) : NULL;
     strings command = commands ? shell_words(call->arena, commands) : options->arguments;

@@ -164,3 +164,11 @@ strings case_input_files(struct arena *arena, const struct test_case *test)
             vec_push(arena, &files, named.at[i]);
     return files;
 }
+
+bool case_may_use_cuda(struct arena *arena, const struct test_case *test)
+{
+    bool may = case_is_project(test) || flags_value(arena, test->flags, "l") || flags_value(arena, test->flags, "x");
+    for (size_t i = 0; i < test->sources.count; i++)
+        may |= text_ends(test->sources.at[i], ".cu");
+    return may;
+}

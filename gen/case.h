@@ -67,6 +67,8 @@ strings case_command(struct arena *arena, const struct test_case *test, const st
 const char *case_command_line(struct arena *arena, const struct test_case *test, const struct variant *variant);
 // The nvcc of each toolkit among its variants.
 strings case_toolkits(struct arena *arena, const struct test_case *test);
+// False only for plain host code that links no library.
+bool case_may_use_cuda(struct arena *arena, const struct test_case *test);
 // The files that its runs read, by absolute path: standard input, data, arguments, params and expected outputs.
 strings case_input_files(struct arena *arena, const struct test_case *test);
 

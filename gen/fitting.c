@@ -39,7 +39,8 @@ void fitting_choose_arch(struct fitting *fitting)
     const char *arch = arch_is_given(request) ? request->arch : default_arch(fitting, settings->nvcc);
     if (strspn(arch, "0123456789"))
         arch = text_format(fitting->arena, "sm_%s", arch);
-    if (!arch_is_given(request) && !(request->local_arch && text_equal(arch, request->local_arch)))
+    if (!arch_is_given(request) && !request->elsewhere &&
+        !(request->local_arch && text_equal(arch, request->local_arch)))
         notice(fitting,
                text_format(fitting->arena, "%s, so the default arch is %s; --arch chooses another",
                            request->local_arch ? "this toolkit does not know the GPU" : "no GPU was found", arch));
@@ -130,4 +131,22 @@ strings fitting_flags(struct fitting *fitting, const struct test_case *test, str
     whole = strings_copy(fitting->arena, whole);
     arena_free(&scratch);
     return whole;
+}
+
+bool fitting_check_blind(struct fitting *fitting, const struct test_case *test, struct error *error)
+{
+    struct arena *arena = fitting->arena;
+    if (arch_is_given(fitting->request) || !case_may_use_cuda(arena, test))
+        return true;
+    for (const struct variant *variant = test->variants.at; variant < test->variants.at + test->variants.count;
+         variant++) {
+        strings targets = arch_targets(arena, variant->flags);
+        targets = targets.count ? targets : arch_targets(arena, flags_drop(arena, test->flags, variant->drop));
+        if (!targets.count || strings_have(targets, "native"))
+            return error_input(error,
+                               "--slurm: %s of %s names no arch, and the job that builds has no GPU to ask; add "
+                               "--arch, like --arch sm_90, or an arch axis",
+                               variant->name, test->name);
+    }
+    return true;
 }

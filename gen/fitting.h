@@ -20,3 +20,5 @@ bool fitting_check(struct fitting *fitting, struct test_case *test, strings tool
 // that the case's own build asks for.
 strings fitting_flags(struct fitting *fitting, const struct test_case *test, strings project_archs,
                       const struct variant *variant);
+// Refuses a case that would get the default arch, where no GPU can be asked for it. Call before fitting_flags.
+bool fitting_check_blind(struct fitting *fitting, const struct test_case *test, struct error *error);

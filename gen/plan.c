@@ -3,11 +3,13 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "gen/covering.h"
 #include "gen/fitting.h"
 #include "gen/flags.h"
 #include "gen/known.h"
 #include "gen/project/project.h"
 #include "gen/project/recipe.h"
+#include "gen/rank.h"
 #include "gen/toolkit.h"
 
 #include <stdlib.h>
@@ -17,6 +19,7 @@
 enum { MOST_COMMAND_BYTES = 100 * 1000 };
 
 struct expansion {
+    struct matrix matrix;
     variant_list variants;
     strings choices;
 };
@@ -67,7 +70,9 @@ static bool expand(struct planner *planner, const char *name, const struct expan
         return error_at(error, "--only");
     map_put(&planner->expansions, name, expansion);
     *result = expansion;
-    return variants_expand(arena, &matrix, &expansion->variants, error);
+    expansion->matrix = matrix;
+    return planner->request->pairwise ? covering_expand(arena, &matrix, &planner->only, &expansion->variants, error)
+                                      : variants_expand(arena, &matrix, &expansion->variants, error);
 }
 
 static bool start(struct planner *planner, const char *nvcc, struct error *error)
@@ -273,6 +278,29 @@ static bool take_over(struct planner *planner, struct test_case *test, strings t
     return true;
 }
 
+static void add_variant(struct planner *planner, struct test_case *test, struct variant variant)
+{
+    variant.nvcc = variant.nvcc ? variant.nvcc : planner->plan->settings.nvcc;
+    if (condition_holds(&planner->only, variant.axes))
+        vec_push(planner->arena, &test->variants, variant);
+}
+
+static void add_extras(struct planner *planner, struct test_case *test, const struct matrix *matrix)
+{
+    const struct growth *growth = &planner->request->growth;
+    struct map names = {.arena = planner->arena};
+    for (size_t i = 0; i < test->variants.count && growth->extras.count; i++)
+        map_put(&names, test->variants.at[i].name, test);
+    for (const struct extra *extra = growth->extras.at; extra < growth->extras.at + growth->extras.count; extra++) {
+        if (!text_equal(extra->test, test->name))
+            continue;
+        struct variant variant = variant_nearest(planner->arena, matrix, extra->choices);
+        if (!map_get(&names, variant.name))
+            add_variant(planner, test, variant);
+        map_put(&names, variant.name, test);
+    }
+}
+
 static bool add_variants(struct planner *planner, struct test_case *test, struct error *error)
 {
     if (!*test->matrix)
@@ -280,17 +308,17 @@ static bool add_variants(struct planner *planner, struct test_case *test, struct
     const struct expansion *expansion = NULL;
     if (!expand(planner, test->matrix, &expansion, error))
         return false;
-    for (size_t i = 0; i < expansion->variants.count; i++) {
-        struct variant variant = expansion->variants.at[i];
-        if (!condition_holds(&planner->only, variant.axes))
-            continue;
-        variant.nvcc = variant.nvcc ? variant.nvcc : planner->plan->settings.nvcc;
-        vec_push(planner->arena, &test->variants, variant);
-    }
+    for (size_t i = 0; i < expansion->variants.count; i++)
+        add_variant(planner, test, expansion->variants.at[i]);
+    if (planner->plan->settings.budget > 0 && test->variants.count)
+        rank_variants(test->variants);
+    add_extras(planner, test, &expansion->matrix);
     strings toolkits = case_toolkits(planner->arena, test);
     strings archs = {0};
     if (toolkits.count && (!fitting_check(&planner->fitting, test, toolkits, error) ||
                            (case_is_project(test) && !take_over(planner, test, toolkits, &archs, error))))
+        return false;
+    if (planner->request->elsewhere && !fitting_check_blind(&planner->fitting, test, error))
         return false;
     for (size_t i = 0; i < test->variants.count; i++)
         test->variants.at[i].flags = fitting_flags(&planner->fitting, test, archs, &test->variants.at[i]);

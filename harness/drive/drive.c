@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "gen/growth.h"
 #include "harness/drive/compile.h"
+#include "harness/drive/edits.h"
 #include "harness/drive/environment.h"
 #include "harness/drive/folder.h"
 #include "harness/drive/keep.h"
@@ -57,6 +58,11 @@ static void add_notices(struct night *night)
     for (const struct gpu *gpu = night->pool->gpus.at; gpu < night->pool->gpus.at + night->pool->gpus.count; gpu++)
         if (gpu->lost && night->pool->gpus.count > 1)
             vec_push(arena, notices, text_format(arena, "GPU %d was dropped, since %s", gpu->ordinal, gpu->absent));
+    const char *edited = edits_find(night);
+    if (edited)
+        vec_push(arena, notices,
+                 text_format(arena, "%s was edited after it was built; this report is of the earlier text",
+                             path_name(edited)));
     strings_extend(arena, notices, night->pool->notices);
     strings_extend(arena, notices, night->plan->notices);
     if (programs_on_gpu && !night->bench.cupti)

@@ -10,6 +10,7 @@
 #include "harness/drive/aids.h"
 #include "harness/drive/assemble.h"
 #include "harness/drive/conduct.h"
+#include "harness/drive/edits.h"
 #include "harness/drive/keep.h"
 #include "harness/drive/scan.h"
 #include "harness/explain/explain.h"
@@ -64,6 +65,11 @@ static struct entrant build_beside(struct laboratory *self, size_t like, const c
                       text_format(arena, "%s %s (building)", test->name, name));
         if (!interrupt_pending() && !night->halted && step_build(arena, &job, &entrant.build, &ignored))
             build_save(arena, record, &entrant.build, &ignored);
+    }
+    if (!edits_agree(&entrant.build, &self->outcome->trial.entrants[like].build)) {
+        entrant.build.status = BUILD_IMPOSSIBLE;
+        entrant.build.message = "a source has been edited since the matrix was built";
+        file_remove(record);
     }
     return entrant;
 }
@@ -164,13 +170,15 @@ static struct attempt try_flags(struct lab *lab, size_t like, strings flags, boo
     return attempt;
 }
 
-static strings sources(struct lab *lab, size_t variant)
+static strings sources(struct lab *lab, size_t variant, const char *only)
 {
     struct arena *arena = &inside(lab)->listings;
     const char *stamps = path_join(arena, inside(lab)->night->plan->folder, "build/stages");
     strings originals = lab->trial->entrants[variant].build.originals;
     strings texts = {0};
     for (size_t i = 0; i < originals.count; i++) {
+        if (only && !text_equal(path_real(arena, only), path_real(arena, originals_path(arena, originals.at[i]))))
+            continue;
         const char *text = file_text(arena, originals_copy(arena, stamps, originals.at[i]));
         if (text)
             vec_push(arena, &texts, text);

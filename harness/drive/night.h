@@ -39,6 +39,7 @@ struct night {
     struct map files;
     struct map binaries;
     struct map intact;
+    struct map changes;
 };
 
 // The caller has set the first five members and zeroed the rest. `worker` names a process that shares the folder with

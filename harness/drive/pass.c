@@ -2,9 +2,13 @@
 
 #include "base/interrupt.h"
 #include "harness/drive/assemble.h"
+#include "harness/drive/compile.h"
 #include "harness/drive/conduct.h"
 #include "harness/drive/crew.h"
+#include "harness/drive/edits.h"
 #include "harness/drive/scan.h"
+
+enum { MOST_REBUILDS = 3 };
 
 static void assemble_all(struct night *night, bool built, strings gpu_ids)
 {
@@ -24,9 +28,30 @@ static void assemble_all(struct night *night, bool built, strings gpu_ids)
     scan_code(night, night->report.outcomes.at, night->report.outcomes.count);
 }
 
+// Leaves the trials assembled from one text of the sources.
+static void assemble_steadily(struct night *night, bool built, strings gpu_ids)
+{
+    assemble_all(night, built, gpu_ids);
+    for (int rebuilds = 0; !night->halted && !interrupt_pending(); rebuilds++) {
+        const char *edited = edits_find(night);
+        if (!edited)
+            return;
+        struct error error;
+        if (rebuilds == MOST_REBUILDS) {
+            night->halted = text_format(night->arena, "%s keeps changing while it is built; run a copy of it", edited);
+            return;
+        }
+        compile_forget(night->arena, night->plan);
+        built = compile_variants(night->arena, night->plan, &error);
+        if (!built && !interrupt_pending())
+            night->halted = text_copy(night->arena, error.text);
+        assemble_all(night, built, gpu_ids);
+    }
+}
+
 void pass_prepare(struct night *night)
 {
-    assemble_all(night, true, (strings){0});
+    assemble_steadily(night, true, (strings){0});
 }
 
 bool pass_make(struct night *night, bool built, struct error *error)
@@ -35,7 +60,7 @@ bool pass_make(struct night *night, bool built, struct error *error)
     strings gpu_ids = {0};
     for (size_t i = 0; i < night->pool->gpus.count && !night->plan->settings.slurm; i++)
         vec_push(night->arena, &gpu_ids, gpu_id(night->arena, &night->pool->gpus.at[i]));
-    assemble_all(night, built, gpu_ids);
+    assemble_steadily(night, built, gpu_ids);
     if (!night->halted && !night->plan->settings.slurm && !interrupt_pending() && crew_work(night, gpu_ids))
         assemble_all(night, built, gpu_ids);
     bool ok = true;

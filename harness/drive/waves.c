@@ -105,8 +105,12 @@ static bool grow_in_rank(struct waves *waves, struct pool *pool, double deadline
 static bool fill_in(struct waves *waves, struct pool *pool, struct error *error)
 {
     waves->asked = ARENA_NEW(waves->arena, struct map, waves->plan->cases.count);
-    for (size_t c = 0; c < waves->plan->cases.count; c++)
+    for (size_t c = 0; c < waves->plan->cases.count; c++) {
         waves->asked[c].arena = waves->arena;
+        for (size_t i = 0; i < waves->growth.extras.count; i++)
+            if (text_equal(waves->growth.extras.at[i].test, waves->plan->cases.at[c].name))
+                map_put(&waves->asked[c], strings_join(waves->arena, waves->growth.extras.at[i].choices, " "), waves);
+    }
     while (!interrupt_pending()) {
         size_t before = waves->growth.extras.count;
         if (!run(waves, pool, true, error))

@@ -22,7 +22,8 @@ const char *lab_place(struct lab *lab, struct finding *finding, const char *mang
         finding->line = place.line;
     }
     struct arena scratch = {0};
-    const char *source = file_text(&scratch, place.file);
+    strings as_built = finding->bad == NO_VARIANT ? (strings){0} : lab->sources(lab, finding->bad, place.file);
+    const char *source = as_built.count ? as_built.at[0] : file_text(&scratch, place.file);
     strings lines = text_split(&scratch, source ? source : "", "\n");
     const char *text = (size_t)place.line <= lines.count ? text_trim(&scratch, lines.at[place.line - 1]) : "";
     const char *where = text_format(arena, "%s:%ld%s%s", path_name(place.file), place.line, *text ? "    " : "",

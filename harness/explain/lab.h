@@ -23,8 +23,8 @@ struct lab {
     const struct entrant *(*twin)(struct lab *lab, size_t variant);
     // Builds, runs and judges a variant like the given one but for its flags.
     struct attempt (*try_flags)(struct lab *lab, size_t like, strings flags, bool timed, const char *purpose);
-    // The texts of the user's own files, as a variant was built from them.
-    strings (*sources)(struct lab *lab, size_t variant);
+    // The texts of the user's own files, as a variant was built from them; or `only` that of one path.
+    strings (*sources)(struct lab *lab, size_t variant, const char *only);
     const struct sass *(*machine_code)(struct lab *lab, const struct entrant *entrant);
     // What cuda-gdb says of a variant that hangs or faults; NULL if no dump could be had.
     const char *(*dump)(struct lab *lab, size_t variant);

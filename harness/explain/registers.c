@@ -41,9 +41,10 @@ static long block_in_source(struct lab *lab, const struct entrant *entrant, cons
     size_t namesakes = 0;
     for (size_t k = 0; k < entrant->code.kernels.count; k++)
         namesakes += demangle_matches(&arena, entrant->code.kernels.at[k].name, name);
-    long threads = namesakes == 1 ? launches_block(&arena, lab->sources(lab, (size_t)(entrant - lab->trial->entrants)),
-                                                   entrant->variant->flags, name)
-                                  : 0;
+    long threads = namesakes == 1
+                       ? launches_block(&arena, lab->sources(lab, (size_t)(entrant - lab->trial->entrants), NULL),
+                                        entrant->variant->flags, name)
+                       : 0;
     arena_free(&arena);
     return threads;
 }

@@ -169,6 +169,17 @@ static void ask_repeats(struct scheduler *scheduler)
             ask(scheduler, program, ROLE_CHECK);
         seen[program->ruling.verdict] = true;
     }
+    // Judging costs in proportion to the runs so far, so a long `repeat` is not judged after every round.
+    size_t round = scheduler->requests.count;
+    for (size_t done = 1; round; done++) {
+        size_t before = scheduler->requests.count;
+        for (size_t i = 0; i < round; i++) {
+            struct program *program = scheduler->requests.at[i].program;
+            if (done < program->counted / 8 && (double)(program->counted + done) < scheduler->trial->test->repeat)
+                ask(scheduler, program, ROLE_CHECK);
+        }
+        round = scheduler->requests.count > before ? round : 0;
+    }
 }
 
 static void ask_reference_runs(struct scheduler *scheduler)

@@ -17,11 +17,13 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 EMBED(flush_image, "flush.so")
 EMBED(probe_image, "probe.so")
 
+enum { LEAST_FREE_BYTES = 16 * 1024 };
 // A dump takes 0.2 s, and ends the program.
 static const double DUMP_SECONDS = 20;
 // How long a program gets to write out its buffers and die.
@@ -141,6 +143,23 @@ static bool watch(struct process *process, const struct capture *probe, double l
     return event != PROCESS_INTERRUPTED || error_interrupted(error);
 }
 
+// The driver announces a dump on the program's standard error.
+static void hush_driver(struct buffer *errors)
+{
+    static const char NOTICE[] = "Starting GPU coredump generation";
+    const char *notice = errors->size ? memmem(errors->at, errors->size, NOTICE, strlen(NOTICE)) : NULL;
+    if (notice) {
+        errors->size = (size_t)(notice - errors->at);
+        errors->at[errors->size] = '\0';
+    }
+}
+
+static bool is_full(const char *folder)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES;
+}
+
 static bool run_in(struct arena *arena, const struct bench *bench, const struct order *order, const char *folder,
                    struct run *run, struct error *error)
 {
@@ -181,8 +200,13 @@ static bool run_in(struct arena *arena, const struct bench *bench, const struct 
     const struct capture *probe = process_listen(&process, probe_pipe);
     if (!watch(&process, probe, order->limit, order->debugger ? folder : NULL, run, error))
         return false;
+    // The program may have failed, or written less, for no fault of its own.
+    if (run->ending != ENDING_KILLED && is_full(scratch))
+        return error_tool(error, "the report's disk was full when it ended; make room, and run the same command again");
     cuda_errors_read_log(arena, capture_bytes(log, arena).at, run);
     cuda_errors_read_probe(arena, capture_bytes(probe, arena).at, run);
+    if (order->debugger)
+        hush_driver(&process.captures[PROCESS_ERR].head);
     const char *said = order->debugger ? dump_read(arena, order->debugger, folder)
                                        : file_text(arena, path_join(arena, folder, PROGRAM_TOOL_LOG));
     if (said && !outputs_put(arena, bench->report_folder, text_bytes(said), &run->log, error))

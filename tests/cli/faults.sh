@@ -1,0 +1,166 @@
+# shellcheck shell=bash
+# What can go wrong in a night. resume.sh, store.sh and watchdog.sh have the rest.
+export RECORD=$PWD/record.txt
+
+verdicts() { cells results.csv verdict | xargs; }
+journalled() { cat "$REPORT"/journal/*.csv 2>/dev/null | grep -c ',x[0-9a-f]\{8\}.$' || true; }
+is_free() { flock -n "$REPORT/plan/lock" true; }
+
+# Five programs, each under six environments.
+wide_matrix() {
+    local n
+    echo axis,value,flags,env >matrix.csv
+    for n in good status segfault differs says_fail; do echo "v,$n,-DMODE=$n,"; done >>matrix.csv
+    for n in $(seq 6); do echo "copy,$n,,COPY=$n"; done >>matrix.csv
+}
+
+# kill_often COMMAND...: starts it and kills it 25 times, ever later.
+kill_often() {
+    local kill before=0
+    RANDOM=1
+    for kill in $(seq 25); do
+        "$@" </dev/null >/dev/null 2>&1 &
+        sleep "0.$(printf %03d $((RANDOM % (12 * kill))))"
+        kill -KILL $!
+        wait $! 2>/dev/null || true
+        [[ ! -e $REPORT/plan/lock ]] || eventually is_free
+        (($(journalled) >= before)) || fail 'the journal has shrunk'
+        before=$(journalled)
+    done
+    [[ ! -e $RECORD ]] || eventually all_ended
+}
+
+survives_kills() {
+    wide_matrix
+    echo 'v,gated,-DMODE=gated,' >>matrix.csv
+    REPORT=clean RECORD=$PWD/clean.txt GATE=$PWD run 1 "$PROGRAMS/misbehave.c" --no-explain --store clean-store
+    kill_often "$@"
+    touch gate
+    exits 1 "$@"
+    equal "$(verdicts)" "$(REPORT=clean verdicts)"
+    equal "$(journalled)" "$(REPORT=clean journalled)" 'the number of runs'
+    (($(wc -l <"$RECORD") <= $(journalled) + 25)) || fail 'a kill has cost more than the run in flight'
+}
+
+# The last variant waits at a gate, so no kill comes after the end, which would start a new night.
+test_the_tool_is_killed_at_random_moments() {
+    export GATE=$PWD/gate
+    survives_kills "$FLAGMATRIX" run "$PROGRAMS/misbehave.c" -m matrix.csv -o "$REPORT" --no-explain
+}
+
+test_ninja_is_killed_at_random_moments() {
+    wide_matrix
+    "$FLAGMATRIX" gen "$PROGRAMS/misbehave.c" -m matrix.csv -o "$REPORT" --no-explain
+    survives_kills ninja -C "$REPORT" check
+}
+
+test_nothing_outlives_a_killed_ninja() {
+    modes leaves_and_hangs
+    "$FLAGMATRIX" gen "$PROGRAMS/misbehave.c" -m matrix.csv -o "$REPORT" --timeout 200
+    ninja -C "$REPORT" matrix &
+    eventually recorded leaves_and_hangs 3
+    kill -KILL $!
+    eventually all_ended
+    eventually is_free
+    verdict leaves_and_hangs not_run
+}
+
+# on_small_disk FUNCTION: runs it where ./disk is a file system of 2 MB.
+on_small_disk() {
+    mkdir disk
+    unshare -rm mount -t tmpfs none disk 2>/dev/null || skip 'no private mounts here'
+    # shellcheck disable=SC2016 # for the inner shell
+    unshare -rm bash -c '. "$ROOT/tests/lib.sh"; . "$1"; mount -t tmpfs -o size=2m none disk; "$2"' \
+        test "${BASH_SOURCE[0]}" "$1"
+}
+
+fill_the_disk() {
+    local free status
+    printf '%s\n' '#include <stdio.h>' 'int main(void) { static char all[99999]; FILE *f = fopen("out", "w");' \
+        'return !f || !fwrite(all, sizeof all, 1, f) || fclose(f); }' >writes.c
+    matrix a b=-O1 c=-O2
+    for free in 0 20 50 80 110 140 170 200 260 320; do
+        REPORT=disk/report status=0
+        head -c $(((2048 - free) * 1024)) /dev/zero >disk/ballast
+        "$FLAGMATRIX" run writes.c -m matrix.csv -o "$REPORT" >said.txt 2>&1 || status=$?
+        cat said.txt
+        matches "$status" '^[0234]$' "the exit status with $free KB free"
+        ((status == 0)) || said 'No space left|disk'
+        rm disk/ballast
+        run 0 writes.c
+        rm -r "$REPORT"
+    done
+}
+
+test_a_full_disk_is_no_verdict_and_can_be_resumed() {
+    on_small_disk fill_the_disk
+}
+
+fill_the_store() {
+    modes good status
+    head -c 2000k /dev/zero >disk/ballast
+    "$FLAGMATRIX" run "$PROGRAMS/misbehave.c" -m matrix.csv -o "$REPORT" --store disk/store >said.txt 2>&1 || true
+    cat said.txt
+    said 'No space left'
+    [[ ! -e $REPORT/results.csv ]] || equal "$(rows results.csv verdict=build_error)" 0
+    rm disk/ballast
+    run 1 "$PROGRAMS/misbehave.c" --store disk/store
+    equal "$(verdicts)" 'ok wrong'
+}
+
+test_a_full_store_is_no_build_error() {
+    on_small_disk fill_the_store
+}
+
+lose_the_right_to_write() {
+    modes good
+    REPORT=disk/report
+    run 0 "$PROGRAMS/misbehave.c"
+    mount -o remount,ro disk
+    run 2 "$PROGRAMS/misbehave.c"
+    said 'disk/report.*Read-only.*-o'
+    REPORT=disk/other run 2 "$PROGRAMS/misbehave.c"
+    said 'disk/other.*Read-only.*-o'
+    verdict good ok
+}
+
+test_a_read_only_folder_is_refused_and_keeps_its_report() {
+    on_small_disk lose_the_right_to_write
+}
+
+test_a_source_edited_during_the_build_is_built_again() {
+    echo 'int puts(const char *); int main(void) { return puts("old") < 0; }' >edited.c
+    # A compiler that edits the source when it has compiled it for the first time.
+    cat >compiler <<TEXT
+#!/bin/sh
+gcc "\$@" || exit
+case "\$*" in *edited.c*) if mkdir "$PWD/once" 2>/dev/null; then sed -i s/old/new/ "$PWD/edited.c"; fi ;; esac
+TEXT
+    chmod +x compiler
+    matrix a b=-O1 c=-O2
+    run 0 edited.c --flags "-ccbin $PWD/compiler" -j 1
+    equal "$(printed baseline)" new
+}
+
+test_a_source_edited_during_the_runs_stays_out_of_the_report() {
+    cp "$PROGRAMS/misbehave.c" own.c
+    matrix gated=-DMODE=gated 'status=-DMODE=status -DIDLE'
+    export GATE=$PWD/gate
+    in_background own.c
+    eventually recorded gated 1
+    sed -i 's/? 3 : 0/? 0 : 0/' own.c
+    touch "$GATE"
+    ends_with 1
+    verdict status wrong
+    equal "$(cells followups.csv verdict | sort -u)" not_run
+    matches "$(cells environment.csv value key=notices)" 'own.c was edited'
+    cmp "$PROGRAMS/misbehave.c" "$REPORT/outputs/$(cells record/files.csv hash role=source)"
+}
+
+test_a_program_that_closes_its_output() {
+    printf '%s\n' '#include <unistd.h>' 'int main(void) { close(0); close(1); close(2); usleep(20000);' \
+        'if (MODE == 2) pause(); return MODE; }' >mute.c
+    modes 0 1 2
+    run 1 mute.c --timeout 0.3 --no-explain
+    equal "$(verdicts)" 'ok wrong hang'
+}

@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# --pairwise and --budget.
+
+# axes COUNT VALUES: a matrix whose values are variables of the run, so that one build serves them all.
+axes() {
+    local axis value
+    echo axis,value,flags,env >matrix.csv
+    for axis in $(seq "$1"); do
+        for value in $(seq "$2"); do echo "a$axis,$value,,A$axis=$value"; done
+    done >>matrix.csv
+    printf '%s\n' '#include <stdlib.h>' '#include <unistd.h>' '#define A(n) atoi(getenv("A" #n))' \
+        'int main(void) { usleep(NAP); return FAILS; }' >axes.c
+}
+
+test_a_million_variants_are_listed_as_forty_at_most() {
+    axes 10 4
+    exits 2 "$FLAGMATRIX" list -m matrix.csv
+    said 'more than 100000 variants; use --pairwise'
+    exits 0 "$FLAGMATRIX" list -m matrix.csv --pairwise
+    said '^([23][0-9]|40) variants for each case'
+}
+
+test_pairwise_pins_a_condition_down() {
+    axes 6 4
+    run 1 axes.c --pairwise -DNAP=0 --flags '"-DFAILS=A(2)==3&&A(5)>2"'
+    said '^1 case, [0-9]+ variants, and more round any failure'
+    equal "$(cells findings.csv condition)" 'a2=3 and a5=3|4'
+    (($(rows results.csv) < 100))
+    equal "$(cells results.csv variant | sort | uniq -d)" ''
+    exits 1 ninja -C "$REPORT" check
+    said ' 0 runs made'
+    equal "$(cells findings.csv condition)" 'a2=3 and a5=3|4'
+}
+
+test_a_budget_takes_the_telling_first_and_is_resumed() {
+    axes 3 4
+    export GATE=$PWD/gate
+    # Whatever changes all three axes waits at the gate, until the budget ends it.
+    sed -i 's/usleep(NAP);/while (A(1) > 1 \&\& A(2) > 1 \&\& A(3) > 1 \&\& access(getenv("GATE"), F_OK)) usleep(9999);/' axes.c
+    run 3 axes.c --budget 6s -DFAILS=0 --timeout 100
+    said 'budget is spent'
+    equal "$(cells results.csv verdict variant=baseline)$(cells results.csv verdict variant=a1=4)" okok
+    matches "$(cells results.csv detail variant=a1=4+a2=4+a3=4)" 'budget was spent'
+    touch "$GATE"
+    run 0 axes.c --budget 1h -DFAILS=0 --timeout 100
+    equal "$(rows results.csv verdict=ok) $(rows runs.csv)" '64 66'
+}
+
+test_a_budget_under_ninja_builds_in_waves() {
+    matrix a b=-DB c=-DC d=-DD e=-DE f=-DF g=-DG h=-DH i=-DI j=-DMODE=status
+    "$FLAGMATRIX" gen "$PROGRAMS/misbehave.c" -m matrix.csv -o "$REPORT" --budget 1h30m
+    exits 1 ninja -C "$REPORT" check
+    equal "$(rows results.csv verdict=ok)" 9
+    verdict j wrong
+}
+
+test_bad_budgets_and_slurm_options_are_refused() {
+    matrix only
+    run 2 "$PROGRAMS/misbehave.c" --budget 8
+    said 'with its unit, like 8h'
+    run 2 "$PROGRAMS/misbehave.c" --sbatch '-p gpu'
+    said 'for --slurm'
+    run 2 "$PROGRAMS/launch.cu" --slurm
+    said 'no GPU to ask; add --arch'
+}
