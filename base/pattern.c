@@ -40,6 +40,13 @@ bool pattern_check(const char *pattern, struct error *error)
                        pattern, reason);
 }
 
+// Told where the line ends, regexec does not measure it again for each match.
+static bool find(const regex_t *regex, struct bytes line, const char *rest, regmatch_t *match)
+{
+    *match = (regmatch_t){.rm_so = 0, .rm_eo = (regoff_t)(line.at + line.size - rest)};
+    return regexec(regex, rest, 1, match, REG_STARTEND | (rest == line.at ? 0 : REG_NOTBOL)) == 0;
+}
+
 // Copies the text to `kept`, if given, without the matches; says whether there were any.
 static bool search(const char *pattern, struct bytes text, struct buffer *kept)
 {
@@ -49,7 +56,7 @@ static bool search(const char *pattern, struct bytes text, struct buffer *kept)
     struct arena arena = {0};
     struct buffer line = {.arena = &arena};
     bool found = false;
-    // Line by line and piece by piece, since regexec stops at a zero byte and measures its whole text on each call.
+    // Line by line and piece by piece, since a zero byte ends a piece as a line break does.
     for (size_t start = 0; start < text.size && (kept || !found);) {
         size_t size = 0;
         while (start + size < text.size && text.at[start + size] && text.at[start + size] != '\n')
@@ -59,7 +66,7 @@ static bool search(const char *pattern, struct bytes text, struct buffer *kept)
         const char *rest = buffer_text(&line);
         size_t before = kept ? kept->size : 0;
         regmatch_t match;
-        while (regexec(&regex, rest, 1, &match, rest == buffer_text(&line) ? 0 : REG_NOTBOL) == 0) {
+        while (find(&regex, buffer_bytes(&line), rest, &match)) {
             found = true;
             if (!kept || !rest[match.rm_so])
                 break;

@@ -20,12 +20,13 @@ static strings split_words(struct arena *arena, const char *text)
 {
     strings pieces = text_words(arena, text);
     strings words = {0};
+    struct buffer word = {.arena = arena};
     for (size_t i = 0; i < pieces.count; i++) {
-        const char *last = words.count ? words.at[words.count - 1] : NULL;
-        if (last && (strchr("=!|", pieces.at[i][0]) || text_ends(last, "=") || text_ends(last, "|")))
-            words.at[words.count - 1] = text_format(arena, "%s%s", last, pieces.at[i]);
-        else
-            vec_push(arena, &words, pieces.at[i]);
+        buffer_add(&word, pieces.at[i]);
+        if (i + 1 < pieces.count && (strchr("=!|", pieces.at[i + 1][0]) || strchr("=|", word.at[word.size - 1])))
+            continue;
+        vec_push(arena, &words, text_copy(arena, word.at));
+        word.size = 0;
     }
     return words;
 }

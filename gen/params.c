@@ -19,6 +19,24 @@ static bool parse_upper_end(const char *text, struct param *param, struct error 
     return one_more || element_parse(type, text, &param->high, error);
 }
 
+// What a buffer holds after the value has been put into it.
+static long double rounded(const struct element *type, long double value)
+{
+    if (type->kind != ELEMENT_FLOAT)
+        return floorl(value);
+    return type->size == sizeof(float) ? (long double)(float)value : (long double)(double)value;
+}
+
+static bool check_range(const struct param *param, struct error *error)
+{
+    if (!isfinite(param->low) || !isfinite(param->high))
+        return error_input(error, "the range has no end; write two finite numbers");
+    if (param->low >= param->high)
+        return error_input(error, "the range is empty; put its lower end first");
+    return rounded(param->type, param->low) < param->high ||
+           error_input(error, "the range is too narrow for %s; widen it", param->type->name);
+}
+
 static bool parse_range(struct arena *arena, const char *text, struct param *param, struct error *error)
 {
     param->fill = FILL_RANDOM;
@@ -29,7 +47,7 @@ static bool parse_range(struct arena *arena, const char *text, struct param *par
     if (ends.count != 2 || !text_ends(text, ")"))
         return error_input(error, "write a range like random(-1,1), with no spaces");
     return element_parse(param->type, ends.at[0], &param->low, error) && parse_upper_end(ends.at[1], param, error) &&
-           (param->low < param->high || error_input(error, "the range is empty; put its lower end first"));
+           check_range(param, error);
 }
 
 static bool parse_fill(struct arena *arena, const char *text, const char *folder, struct param *param,
@@ -97,11 +115,12 @@ static long double random_value(const struct param *param, size_t position, size
 {
     struct hash bits = {position, 0};
     hash_add_number(&bits, index);
-    // 24 bits for a float, so that rounding cannot reach the range's upper end.
     int width = param->type->kind == ELEMENT_FLOAT && param->type->size == sizeof(float) ? 24 : 53;
     long double value =
         param->low + ldexpl((long double)(bits.low >> (64 - width)), -width) * (param->high - param->low);
-    return param->type->kind == ELEMENT_FLOAT ? value : floorl(value);
+    // Rounding may reach the upper end, which the range stops short of.
+    value = rounded(param->type, value);
+    return value < param->high ? value : param->low;
 }
 
 bool param_fill(struct arena *arena, const struct param *param, size_t position, struct bytes *data,

@@ -81,10 +81,17 @@ static void add_stage(struct parser *parser, struct stage stage)
     vec_push(parser->arena, &parser->stages->list, stage);
 }
 
+// What a stage writes must land in its own folder.
+static bool check_output(const struct stage *stage, const char *name, struct error *error)
+{
+    return (name && *name && !strchr(name, '/') && *name != '.') ||
+           error_tool(error, "it is unclear what %s writes", stage->arguments.at[0]);
+}
+
 static bool add_output(struct parser *parser, struct stage *stage, const char *name, struct error *error)
 {
-    if (!name || !*name || strchr(name, '/') || *name == '.')
-        return error_tool(error, "it is unclear what %s writes", stage->arguments.at[0]);
+    if (!check_output(stage, name, error))
+        return false;
     if (producer_of(parser->stages, name) < parser->stages->list.count)
         return error_tool(error, "two lines write %s", name);
     vec_push(parser->arena, &stage->outputs, name);
@@ -109,7 +116,7 @@ static bool add_outputs(struct parser *parser, struct stage *stage, struct error
     const char *registrations = option(words, "--register-link-binaries");
     if (registrations)
         vec_push(parser->arena, &stage->outputs, registrations);
-    return true;
+    return !registrations || check_output(stage, registrations, error);
 }
 
 static void add_named_inputs(struct parser *parser, struct stage *stage)

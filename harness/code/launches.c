@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_DEPTH = 8, MOST_THREADS = 1024 };
+enum { MOST_DEPTH = 8, MOST_THREADS = 1024, MOST_GRID_WORDS = 200 };
+// Each name that is looked up costs a pass over all the words, and macros that name macros multiply the passes.
+enum { MOST_LOOKUPS = 200 };
 
 struct word {
     const char *text; // a name, a number, one mark, or "\n" at the end of a directive
@@ -13,6 +15,7 @@ struct word {
 struct reader {
     VEC(struct word) words;
     const char *flags;
+    size_t lookups; // for the launch in hand
 };
 
 static bool is_name_part(char c)
@@ -62,7 +65,7 @@ static bool is(const struct reader *reader, size_t at, const char *choices)
     return at < reader->words.count && text_among(reader->words.at[at].text, choices);
 }
 
-static long product(const struct reader *reader, size_t *at, int depth, bool commas);
+static long product(struct reader *reader, size_t *at, int depth, bool commas);
 
 static bool is_constant(const struct reader *reader, size_t definition)
 {
@@ -80,8 +83,10 @@ static bool in_launch(const struct reader *reader, size_t at)
 }
 
 // The value of a name that is defined once, and then stands only where it can be neither changed nor declared again.
-static long value_of_name(const struct reader *reader, const char *name, int depth)
+static long value_of_name(struct reader *reader, const char *name, int depth)
 {
+    if (++reader->lookups > MOST_LOOKUPS)
+        return 0;
     size_t definition = 0;
     for (size_t at = 2; at < reader->words.count; at++) {
         if (!text_equal(reader->words.at[at].text, name))
@@ -112,7 +117,7 @@ static long value_of_name(const struct reader *reader, const char *name, int dep
     return is(reader, at, macro ? "\n" : "; ,") ? value : 0;
 }
 
-static long factor(const struct reader *reader, size_t *at, int depth, bool shape)
+static long factor(struct reader *reader, size_t *at, int depth, bool shape)
 {
     if (*at >= reader->words.count || depth > MOST_DEPTH)
         return 0;
@@ -132,7 +137,7 @@ static long factor(const struct reader *reader, size_t *at, int depth, bool shap
     return is_name_part(*word) ? value_of_name(reader, word, depth) : 0;
 }
 
-static long product(const struct reader *reader, size_t *at, int depth, bool commas)
+static long product(struct reader *reader, size_t *at, int depth, bool commas)
 {
     long value = 1;
     for (bool more = true; more; *at += more) {
@@ -144,11 +149,12 @@ static long product(const struct reader *reader, size_t *at, int depth, bool com
 }
 
 // `at` is the grid's first word.
-static long block_after(const struct reader *reader, size_t at)
+static long block_after(struct reader *reader, size_t at)
 {
-    for (int depth = 0; at < reader->words.count && (depth || !is(reader, at, ", ;")); at++)
+    size_t end = at + MOST_GRID_WORDS;
+    for (int depth = 0; at < end && (depth || !is(reader, at, ", ;")); at++)
         depth += is(reader, at, "( { [") - is(reader, at, ") } ]");
-    if (!is(reader, at++, ","))
+    if (at == end || !is(reader, at++, ","))
         return 0;
     long threads = product(reader, &at, 0, false);
     return is(reader, at, ",") || (is(reader, at, ">") && is(reader, at + 1, ">") && is(reader, at + 2, ">")) ? threads
@@ -166,6 +172,7 @@ long launches_block(struct arena *arena, strings sources, strings flags, const c
         if (!text_equal(reader.words.at[at].text, kernel) || reader.words.at[at].optional ||
             !is(&reader, at + 1, "<") || !is(&reader, at + 2, "<") || !is(&reader, at + 3, "<"))
             continue;
+        reader.lookups = 0;
         long threads = block_after(&reader, at + 4);
         most = threads > most ? threads : most;
     }

@@ -90,12 +90,17 @@ static void cut_into_fragments(struct arena *arena, struct document *document)
     *document = pieces;
 }
 
+static bool has_gap(const struct document *document)
+{
+    return document->gap < document->lines.count;
+}
+
 static struct document read_document(struct arena *arena, struct bytes text, bool sorted, enum printing printing)
 {
     struct document document = tokens_split(arena, text);
     noise_remove(&document);
     // Where the middle is missing, the two ends of two runs need not hold the same lines.
-    if (!sorted || document.gap < document.lines.count)
+    if (!sorted || has_gap(&document))
         return document;
     if (printing == PRINTING_FRAGMENTS)
         cut_into_fragments(arena, &document);
@@ -148,7 +153,6 @@ static bool tokens_match(const struct token *known, const struct token *seen, st
 struct pairing {
     size_t head;
     size_t tail;
-    bool whole;
 };
 
 static size_t least(size_t a, size_t b)
@@ -156,20 +160,38 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+// The lines that can be counted back from the end.
+static size_t tail_size(const struct document *document)
+{
+    return document->lines.count - (has_gap(document) ? document->gap : 0);
+}
+
 static struct pairing pair_up(const struct model *model, const struct document *other)
 {
     const struct document *own = &model->document;
-    size_t shorter = least(own->lines.count, other->lines.count);
-    struct pairing pairing = {shorter, 0, !model->ragged};
-    if (own->gap < own->lines.count || other->gap < other->lines.count) {
-        // A line at the gap may have been cut.
-        size_t head = least(own->gap, other->gap);
-        size_t tail = least(own->lines.count - own->gap, other->lines.count - other->gap);
-        pairing = (struct pairing){head - (head > 0), tail - (tail > 1), false};
-    }
+    struct pairing pairing = {least(own->gap, other->gap), least(tail_size(own), tail_size(other))};
+    bool gap = has_gap(own) || has_gap(other);
+    // A line at the gap may have been cut.
+    if (gap)
+        pairing = (struct pairing){pairing.head - (pairing.head > 0), pairing.tail - (pairing.tail > 1)};
     if (model->ragged)
-        pairing = (struct pairing){least(pairing.head, model->head), least(shorter, model->tail), false};
-    return pairing;
+        return (struct pairing){least(pairing.head, model->head), least(pairing.tail, model->tail)};
+    return (struct pairing){pairing.head, gap ? pairing.tail : 0};
+}
+
+// Where a middle is missing, the number of lines is known only roughly.
+static bool is_too_short(const struct model *model, const struct document *other)
+{
+    const struct document *own = &model->document;
+    if (model->ragged)
+        return !has_gap(other) && other->lines.count < model->head + model->tail;
+    return other->lines.count < (has_gap(own) || has_gap(other) ? own->gap / 2 : own->lines.count);
+}
+
+static bool is_too_long(const struct model *model, const struct document *other)
+{
+    const struct document *own = &model->document;
+    return !model->ragged && !has_gap(own) && other->gap > (has_gap(other) ? 2 : 1) * own->lines.count;
 }
 
 static struct line *line_at(const struct document *document, struct pairing pairing, size_t pair)
@@ -218,7 +240,8 @@ static void learn_line(struct arena *arena, struct model *model, struct line *ow
 static void learn_length(struct arena *arena, struct model *model, const struct document *other)
 {
     const struct document *own = &model->document;
-    if (own->lines.count == other->lines.count || own->gap < own->lines.count || other->gap < other->lines.count)
+    if (own->lines.count == other->lines.count ||
+        !(model->ragged || is_too_short(model, other) || is_too_long(model, other)))
         return;
     size_t shorter = least(own->lines.count, other->lines.count);
     size_t head = 0;
@@ -317,15 +340,13 @@ static struct difference compare_document(struct comparison comparison, const st
     struct pairing pairing = pair_up(model, seen);
     for (size_t pair = 0; pair < pairing.head + pairing.tail && !comparison.difference.kind; pair++)
         compare_line(&comparison, line_at(known, pairing, pair), line_at(seen, pairing, pair));
-    size_t fewest = model->ragged ? model->head + model->tail : pairing.whole ? known->lines.count : known->gap / 2;
     struct arena *arena = comparison.arena;
     if (comparison.difference.kind)
         return comparison.difference;
-    if (seen->lines.count < fewest)
+    if (is_too_short(model, seen))
         return (struct difference){DIFFERENCE_FOUND, text_format(arena, "the reference's %s is missing",
                                                                  quote(arena, &known->lines.at[seen->lines.count], 0))};
-    bool flooded = !model->ragged && known->gap == known->lines.count && seen->gap > 2 * known->lines.count;
-    if ((pairing.whole || flooded) && seen->lines.count > known->lines.count) {
+    if (is_too_long(model, seen)) {
         const struct line *extra = &seen->lines.at[known->lines.count];
         return (struct difference){DIFFERENCE_FOUND, text_format(arena, "line %zu is %s, which the reference lacks",
                                                                  extra->number, quote(arena, extra, 0))};

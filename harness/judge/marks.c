@@ -92,13 +92,14 @@ static bool has_any(const struct line *line, const char *words)
     return false;
 }
 
-static bool is_verdict(const struct line *line, size_t at)
+// `summary`: the line speaks of both passing and failing.
+static bool is_verdict(const struct line *line, size_t at, bool summary)
 {
     const struct token *before = neighbour(line, at, -1);
     const struct token *after = neighbour(line, at, 1);
     bool counted = (before && token_is_number(before) && count_before(line, at)) ||
                    (after && token_is_number(after) && count_after(line, at));
-    if (counted && has_any(line, PASS_WORDS) && has_any(line, FAIL_WORDS))
+    if (counted && summary)
         return true;
     if (before && token_is_number(before))
         before = neighbour(line, place_of(line, before), -1);
@@ -139,10 +140,12 @@ static void read_line(struct arena *arena, const struct line *line, struct marks
     if (is_legend(line))
         return;
     bool foreseen = is_foreseen(line);
+    bool summary = has_any(line, PASS_WORDS) && has_any(line, FAIL_WORDS);
     for (size_t at = 0; at < line->count; at++) {
         bool fail = line_has_word(line, at, FAIL_WORDS);
         bool news = fail ? !foreseen && !marks->fail : !marks->pass && line_has_word(line, at, PASS_WORDS);
-        if (!news || is_zero(count_before(line, at)) || is_zero(count_after(line, at)) || !is_verdict(line, at))
+        if (!news || is_zero(count_before(line, at)) || is_zero(count_after(line, at)) ||
+            !is_verdict(line, at, summary))
             continue;
         if (fail)
             marks->fail = text_excerpt(arena, line->text, 100);

@@ -2,7 +2,8 @@
 
 #include "harness/judge/labels.h"
 
-enum { MOST_CELLS = 64, MOST_TOKENS = 400 };
+// The header is read again for each row.
+enum { MOST_CELLS = 64, MOST_TOKENS = 400, MOST_HEADER_BYTES = 4096 };
 
 // From the surest way to tell cells apart to the least sure.
 enum separator { BY_MARK, BY_WIDE_SPACE, BY_SPACE, SEPARATOR_COUNT };
@@ -99,7 +100,7 @@ static void mark_cells(const struct line *header, const struct cells *names, str
 
 static bool mark_row(const struct line *header, struct line *row)
 {
-    if (!header || header->count > MOST_TOKENS || row->count > MOST_TOKENS)
+    if (!header || header->text.size > MOST_HEADER_BYTES || header->count > MOST_TOKENS || row->count > MOST_TOKENS)
         return false;
     const char *marks = separating_marks(header);
     for (enum separator by_header = BY_MARK; by_header < SEPARATOR_COUNT; by_header++) {

@@ -10,8 +10,11 @@ sass_change_list sass_changes(struct arena *arena, const struct sass *good, cons
     for (size_t i = 0; good->has_lines && bad->has_lines && i < good->functions.count; i++) {
         const struct sass_function *kernel = &good->functions.at[i];
         const struct sass_function *twin = sass_function(bad, kernel->name);
+        // Static kernels of two sources may share a name, which then stands for the last in either build.
+        if (!kernel->kernel || sass_function(good, kernel->name) != kernel)
+            continue;
         // A linked cubin may have lines for only some of its kernels.
-        if (!kernel->kernel || !twin || !twin->instructions.at[0].place.line)
+        if (!twin || !twin->instructions.at[0].place.line)
             continue;
         struct arena scratch = {0};
         struct sass_pair pair = {arena, &scratch, kernel->name, .changes = &changes};

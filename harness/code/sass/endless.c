@@ -30,6 +30,9 @@ bool sass_cycle_is_endless(const struct sass_cycle *cycle)
 
 static strings kernels_reaching(struct arena *arena, const struct sass *sass, const struct sass_function *function)
 {
+    // A kernel is launched, never called.
+    if (function->kernel)
+        return STRINGS(arena, function->name);
     strings kernels = {0};
     for (size_t i = 0; i < sass->functions.count; i++) {
         const struct sass_function *kernel = &sass->functions.at[i];
@@ -61,17 +64,17 @@ static void add_loops(struct arena *arena, const struct sass *sass, const struct
     struct arena scratch = {0};
     struct sass_flow flow = sass_flow(&scratch, function);
     struct sass_cycles cycles = sass_cycles(&scratch, &flow);
-    const struct sass_cycle *last = NULL;
+    size_t last_head = flow.count; // of the last endless loop; none yet
     strings kernels = {0};
     for (size_t i = 0; i < cycles.list.count; i++) {
         const struct sass_cycle *cycle = &cycles.list.at[i];
-        if ((last && last->head == cycle->head) || !sass_cycle_is_endless(cycle))
+        if (cycle->head == last_head || !sass_cycle_is_endless(cycle))
             continue;
-        if (!last)
+        if (last_head == flow.count)
             kernels = kernels_reaching(arena, sass, function);
         if (kernels.count)
             vec_push(arena, loops, describe(arena, cycle, kernels));
-        last = cycle;
+        last_head = cycle->head;
     }
     arena_free(&scratch);
 }

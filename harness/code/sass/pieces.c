@@ -12,9 +12,11 @@ struct address {
     long offset;
 };
 
+// -1 if the operand starts with no ordinary register.
 static long register_number(const char *operand)
 {
-    return operand[0] == 'R' && operand[1] >= '0' && operand[1] <= '9' ? text_long(operand + 1) : -1;
+    long number = operand[0] == 'R' && operand[1] >= '0' && operand[1] <= '9' ? text_long(operand + 1) : -1;
+    return number < SASS_UR - SASS_R ? number : -1;
 }
 
 // Reads [R2], [R2.64+0x4] and desc[UR4][R2.64+0x4].

@@ -142,8 +142,8 @@ static void compare_poll(struct sass_pair *pair, const struct poll *poll)
         if (!same_loop(poll->cycle, cycle))
             continue;
         found = true;
-        endless |= sass_cycle_is_endless(cycle);
-        still_polls |= may_load_inside(&pair->bad, poll, cycle);
+        endless = endless || sass_cycle_is_endless(cycle);
+        still_polls = still_polls || may_load_inside(&pair->bad, poll, cycle);
     }
     if (endless)
         sass_pair_report(pair, SASS_HOISTED_LOAD, poll->test,

@@ -60,7 +60,7 @@ void sass_registers_remove(struct sass_registers *set, const struct sass_registe
 
 bool sass_registers_have(const struct sass_registers *set, unsigned number)
 {
-    return set->words[number / 64] >> number % 64 & 1;
+    return number < SASS_REGISTERS && set->words[number / 64] >> number % 64 & 1;
 }
 
 bool sass_registers_meet(const struct sass_registers *a, const struct sass_registers *b)
