@@ -26,7 +26,7 @@ check_writable() {
         fail "cannot write in $nearest; run this with sudo, or name a folder of your own, as in PREFIX=\"\$HOME/.local\""
 }
 
-# The list has a line for each file, then one that ends in / for each folder that was made, the deepest first.
+# The list has a line for each file, then one that ends in / for each folder that was made, the deepest first; ./ is PREFIX.
 # A folder stays if something else has been put into it.
 remove_listed() (
     cd "$top"
@@ -34,6 +34,7 @@ remove_listed() (
     printf '%s\n' "$listed" | grep -v '/$' | xargs -r -d '\n' rm -f --
     rm -f $LIST
     printf '%s\n' "$listed" | grep '/$' | xargs -r -d '\n' rmdir -- 2>/dev/null || true
+    ! printf '%s\n' "$listed" | grep -qxF ./ || rmdir "$top" 2>/dev/null || true
 )
 
 # Reads paths relative to the prefix, and prints those that are there, or with `absent` those that are not.
@@ -64,6 +65,7 @@ install_tree() {
     sh packaging/stage.sh "$work/stage" "$prefix"
     find "$work/stage" ! -type d -printf '%P\n' >"$work/files"
     find "$work/stage" -mindepth 1 -depth -type d -printf '%P/\n' >"$work/folders"
+    echo ./ >>"$work/folders"
     if [ -f "$top$LIST" ]; then cat "$top$LIST"; fi >"$work/before"
     check_stage
     [ ! -f "$top$LIST" ] || remove_listed

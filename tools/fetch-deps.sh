@@ -40,7 +40,7 @@ unpack() (
     done
     for file in ./*.deb; do dpkg-deb -x "$file" . || exit 1; done
     [ ! -d usr/include ] || cp -R usr/include/. "$deps/include"
-    for file in usr/lib/*/lib*.so*; do [ ! -e "$file" ] || cp -L "$file" "$deps/lib"; done
+    for file in lib/*/lib*.so* usr/lib/*/lib*.so*; do [ ! -e "$file" ] || cp -L "$file" "$deps/lib"; done
     # They go wherever an installation carries the package's files.
     for file in usr/share/doc/*/copyright; do
         [ ! -f "$file" ] || install -D -m 644 "$file" "$deps/licences/$(basename "${file%/*}")"

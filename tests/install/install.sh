@@ -19,7 +19,7 @@ clone_tree() {
     [[ ! -d $ROOT/.deps ]] || cp -RP "$ROOT/.deps/." "$CLONE/.deps"
     # As if the machine had lacked these two.
     cp "$(ldd "$FLAGMATRIX" | sed -n 's/.*libcsv.* => \(.*\) (.*/\1/p')" "$CLONE/.deps/lib"
-    [[ -e $CLONE/.deps/bin/ninja ]] || cp "$(command -pv ninja)" "$CLONE/.deps/bin"
+    [[ -e $CLONE/.deps/bin/ninja ]] || cp "$(command -pv ninja || command -v ninja)" "$CLONE/.deps/bin"
 }
 
 bootstrap() { exits "$1" env CFLAGS=-O0 "$CLONE/bootstrap" "${@:2}"; }
@@ -92,9 +92,9 @@ check_use() {
     cd "$work" || return
     as_user cp "$1"/share/flagmatrix/kernels/{*.cuh,host_overflow.c} .
     as_user cp "$1/share/flagmatrix/kernels/spin_counter.cu" bug.cu
-    exits 3 as_user flagmatrix run bug.cu
+    exits 3 as_user flagmatrix run bug.cu --only 'ptxas=O1 or build=debug'
     local REPORT=reports/latest
-    equal "$(rows results.csv verdict=not_run)" "$("$FLAGMATRIX" list | tail -n +2 | wc -l)"
+    equal "$(cells results.csv verdict | xargs)" 'not_run not_run'
     equal "$(stat -c %u "$REPORT/report.html")" "$(as_user id -u)" "the report's owner"
     if [[ -n $HAS_NVDISASM ]]; then matches "$(cells findings.csv file kind=endless_loop)" bug.cu; fi
 
@@ -137,5 +137,7 @@ test_installed_and_packaged_tool_works_without_its_checkout() {
     check_use "$prefix"
     check_use "$TOP/unpacked/usr"
     matches "$(cat "$prefix/share/man/man1/flagmatrix.1")" 'my\\ programs\\ &\\ café/share/flagmatrix/matrices'
+    exits 0 "$ROOT/bootstrap" uninstall PREFIX="$prefix"
+    [[ ! -e $prefix ]] || fail 'uninstall left something'
     matches "$(zcat unpacked/usr/share/man/man1/flagmatrix.1.gz)" ' /usr/share/flagmatrix/matrices'
 }
