@@ -134,18 +134,26 @@ static bool keeps_context(const struct sass_pair *pair, const struct poll *poll)
     return sass_pair_keeps_context(pair, cycle->flow, cycle->head);
 }
 
+static bool has_endless_loop(const struct sass_survey *survey, const struct poll *poll)
+{
+    for (size_t i = 0; i < survey->cycles.count; i++)
+        if (same_loop(poll->cycle, &survey->cycles.at[i]) && sass_cycle_is_endless(&survey->cycles.at[i]))
+            return true;
+    return false;
+}
+
 static void compare_poll(struct sass_pair *pair, const struct poll *poll)
 {
-    bool found = false, endless = false, still_polls = false;
-    for (size_t i = 0; i < pair->bad.cycles.count; i++) {
+    bool found = false, still_polls = false;
+    for (size_t i = 0; i < pair->bad.cycles.count && !still_polls; i++) {
         const struct sass_cycle *cycle = &pair->bad.cycles.at[i];
         if (!same_loop(poll->cycle, cycle))
             continue;
         found = true;
-        endless = endless || sass_cycle_is_endless(cycle);
-        still_polls = still_polls || may_load_inside(&pair->bad, poll, cycle);
+        still_polls = may_load_inside(&pair->bad, poll, cycle);
     }
-    if (endless)
+    // A line may hold two loops, as a macro's does, of which one never had a way out.
+    if (has_endless_loop(&pair->bad, poll) && !(still_polls && has_endless_loop(&pair->good, poll)))
         sass_pair_report(pair, SASS_HOISTED_LOAD, poll->test,
                          "the load that this loop polls is hoisted out of it, so the loop cannot end");
     else if (still_polls || !pair->bad.complete || may_wait_elsewhere(&pair->bad, poll))
