@@ -101,9 +101,11 @@ bool command_gen(struct call *call, struct error *error)
         return false;
     if (call->options.quiet)
         return true;
+    const char *name = text_equal(path_real(call->arena, LATEST), plan.folder) ? LATEST : plan.folder;
+    name = call->options.out ? call->options.out : name;
     for (size_t i = 0; i < plan.notices.count; i++)
         printf("Note: %s.\n", text_excerpt(call->arena, text_bytes(plan.notices.at[i]), ERROR_TEXT_BYTES));
     printf("%s. To build and run them: ninja -C %s matrix\n", gen_size(call->arena, &plan),
-           shell_quote(call->arena, call->options.out ? call->options.out : LATEST));
+           shell_quote(call->arena, name));
     return true;
 }

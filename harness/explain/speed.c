@@ -102,6 +102,8 @@ static void find_slower(struct lab *lab, struct program *yardstick, finding_list
     compiled_explain_pair(lab, &finding);
     if (!yardstick->debug)
         registers_explain_speed(lab, &finding, kernel);
+    if (!*finding.cause && text_equal(finding.between, "adds -Xptxas -dlcm=cg"))
+        finding.cause = "expected from this flag, which keeps global loads out of the L1 cache";
     stage_find(lab, &finding);
     vec_push(arena, findings, finding);
 }

@@ -122,3 +122,16 @@ test_report_refuses_what_is_no_report() {
     exits 2 "$FLAGMATRIX" report "$REPORT"
     said 'results.csv:3: the file is cut short'
 }
+
+# It was written by format 1, which every later release must open whole.
+test_the_example_report_opens() {
+    cp -r "$ROOT/reports/example" "$REPORT"
+    rm -r "$REPORT"/{*.csv,report.*,junit.xml,evidence}
+    exits 0 "$FLAGMATRIX" report "$REPORT"
+    said 'stuck in block .* at spin_counter.cu:12'
+    equal "$(rows results.csv verdict=hang) $(rows results.csv verdict=ok) $(rows runs.csv)" '21 23 96'
+    diff -r "$ROOT/reports/example/evidence" "$REPORT/evidence"
+    exits 0 "$FLAGMATRIX" compare "$ROOT/reports/example" "$REPORT"
+    exits 0 "$FLAGMATRIX" ticket "$REPORT" --case spin_counter
+    tar -tzf "$REPORT/tickets/spin_counter.tar.gz" | grep -q spin_counter.cuh
+}
