@@ -4,6 +4,7 @@
 #include "harness/explain/blame.h"
 #include "harness/explain/coalescing.h"
 #include "harness/explain/compiled.h"
+#include "harness/explain/parts.h"
 #include "harness/explain/registers.h"
 #include "harness/explain/speed.h"
 #include "harness/explain/stage.h"
@@ -60,7 +61,7 @@ static void explain_failure(struct lab *lab, struct finding *finding)
         registers_explain_launch(lab, finding);
     if (finding->good != NO_VARIANT) {
         compiled_explain_pair(lab, finding);
-        stage_split_flags(lab, finding);
+        parts_try_alone(lab, finding);
         stage_find(lab, finding);
     }
     blame_conclude(lab, finding);

@@ -1,16 +1,15 @@
 #include "harness/explain/stage.h"
 
 #include "base/hash.h"
-#include "base/shell.h"
 #include "gen/arch.h"
 #include "gen/build/cubin_identity.h"
 #include "gen/flags.h"
+#include "harness/explain/parts.h"
 
 // They leave the host's code as it is, even where its object changes because it carries the device's.
 static const char DEVICE_OPTIONS[] =
     "G dopt Ofc lineinfo Xptxas Xcicc Xnvlink maxrregcount use_fast_math ftz prec-div prec-sqrt "
     "fmad extra-device-vectorization restrict arch code gencode rdc";
-static const char ARITHMETIC_OPTIONS[] = "use_fast_math ftz prec-div prec-sqrt fmad";
 // nvcc gives these to cicc and to ptxas.
 static const char TWO_STAGE_OPTIONS[] = "G maxrregcount fmad";
 
@@ -29,21 +28,6 @@ static bool same_files(strings a, strings b)
     }
     arena_free(&arena);
     return same;
-}
-
-static flag_list only_in(struct arena *arena, strings these, strings those)
-{
-    flag_list own = flags_parse(arena, these);
-    flag_list others = flags_parse(arena, those);
-    flag_list only = {0};
-    for (size_t i = 0; i < own.count; i++) {
-        bool shared = false;
-        for (size_t o = 0; o < others.count; o++)
-            shared |= strings_equal(own.at[i].words, others.at[o].words);
-        if (!shared)
-            vec_push(arena, &only, own.at[i]);
-    }
-    return only;
 }
 
 static size_t count_among(flag_list flags, const char *names)
@@ -68,13 +52,6 @@ static strings for_ptxas(struct arena *arena, flag_list flags)
             strings_extend(arena, &words, STRINGS(arena, "-Xptxas", option));
     }
     return words;
-}
-
-static strings with(struct arena *arena, strings flags, strings more)
-{
-    strings all = flags_drop(arena, flags, more);
-    strings_extend(arena, &all, more);
-    return all;
 }
 
 static void conclude(struct lab *lab, struct finding *finding, const char *stage, const char *sentence)
@@ -123,7 +100,7 @@ static void cross(struct lab *lab, struct finding *finding, flag_list only_good,
     size_t base = bad_ptx ? finding->bad : finding->good;
     strings flags =
         flags_drop(arena, lab->trial->entrants[base].variant->flags, for_ptxas(arena, bad_ptx ? only_bad : only_good));
-    flags = with(arena, flags, for_ptxas(arena, bad_ptx ? only_good : only_bad));
+    flags = parts_with(arena, flags, for_ptxas(arena, bad_ptx ? only_good : only_bad));
     const char *experiment = text_format(arena, "the %s variant's PTX, with the %s one's options for ptxas",
                                          bad_ptx ? "bad" : "good", bad_ptx ? "good" : "bad");
     enum side side = try_flags(lab, finding, base, flags, experiment);
@@ -148,10 +125,10 @@ static void cross_jit(struct lab *lab, struct finding *finding)
     if (!ptx || finding->trait)
         return;
     const char *experiment = "the same PTX, compiled by ptxas instead of the driver";
-    enum side side =
-        try_flags(lab, finding, finding->bad,
-                  with(arena, flags, STRINGS(arena, text_format(arena, "-gencode=arch=%s,code=sm_%d", ptx, lab->gpu))),
-                  experiment);
+    enum side side = try_flags(
+        lab, finding, finding->bad,
+        parts_with(arena, flags, STRINGS(arena, text_format(arena, "-gencode=arch=%s,code=sm_%d", ptx, lab->gpu))),
+        experiment);
     if (side == SIDE_OUT)
         conclude(lab, finding, "jit",
                  text_format(arena, "first seen in the driver's JIT: %s, %s", experiment, outcome_of(finding, side)));
@@ -166,8 +143,8 @@ void stage_find(struct lab *lab, struct finding *finding)
     struct arena *arena = lab->arena;
     const struct entrant *good = &lab->trial->entrants[finding->good];
     const struct entrant *bad = &lab->trial->entrants[finding->bad];
-    flag_list only_good = only_in(arena, good->variant->flags, bad->variant->flags);
-    flag_list only_bad = only_in(arena, bad->variant->flags, good->variant->flags);
+    flag_list only_good = parts_only_in(arena, good->variant->flags, bad->variant->flags);
+    flag_list only_bad = parts_only_in(arena, bad->variant->flags, good->variant->flags);
     bool same_toolkit = text_equal(good->variant->nvcc, bad->variant->nvcc);
     bool same_ptx = same_files(good->build.ptx, bad->build.ptx);
     bool same_cubins = same_files(good->build.cubins, bad->build.cubins);
@@ -202,83 +179,4 @@ void stage_find(struct lab *lab, struct finding *finding)
     else if (!same_ptx && same_toolkit && !count_among(only_bad, "arch code gencode") &&
              !count_among(only_good, "arch code gencode"))
         conclude(lab, finding, "cicc", "ptxas gets the same options: first seen in the PTX (cicc)");
-}
-
-// One step from the good variant towards the bad one.
-struct part {
-    const char *name;
-    strings flags; // the good variant's, with that step taken
-    bool arithmetic;
-};
-
-typedef VEC(struct part) part_list;
-
-static void add_fast_math_parts(struct arena *arena, strings good, part_list *parts)
-{
-    // FMA is on by default, so it is a part of fast math only against a variant that turns it off.
-    const char *fmad = flags_value(arena, good, "fmad");
-    bool unfused = fmad && text_equal(fmad, "false");
-    strings options = STRINGS(arena, "-ftz=true", "-prec-div=false", "-prec-sqrt=false", unfused ? "-fmad=true" : NULL);
-    for (size_t i = 0; i < options.count; i++)
-        vec_push(arena, parts, (struct part){options.at[i], with(arena, good, STRINGS(arena, options.at[i])), true});
-    strings intrinsics = STRINGS(arena, "-use_fast_math", "-ftz=false", "-prec-div=true", "-prec-sqrt=true",
-                                 unfused ? "-fmad=false" : NULL);
-    vec_push(arena, parts,
-             (struct part){"the fast intrinsics (__powf and the like)", with(arena, good, intrinsics), true});
-}
-
-static part_list parts_between(struct arena *arena, strings good, strings bad)
-{
-    part_list parts = {0};
-    flag_list added = only_in(arena, bad, good);
-    for (const struct flag *flag = added.at; flag < added.at + added.count; flag++) {
-        if (text_equal(flag->name, "use_fast_math"))
-            add_fast_math_parts(arena, good, &parts);
-        else
-            vec_push(arena, &parts,
-                     (struct part){shell_join(arena, flag->words), with(arena, good, flag->words),
-                                   text_among(flag->name, ARITHMETIC_OPTIONS)});
-    }
-    // An option that the bad variant only gives another value is among those already.
-    flag_list dropped = flags_parse(arena, flags_drop(arena, good, bad));
-    for (const struct flag *flag = dropped.at; flag < dropped.at + dropped.count; flag++)
-        vec_push(arena, &parts,
-                 (struct part){text_format(arena, "the loss of %s", shell_join(arena, flag->words)),
-                               flags_drop(arena, good, flag->words), text_among(flag->name, ARITHMETIC_OPTIONS)});
-    return parts;
-}
-
-void stage_split_flags(struct lab *lab, struct finding *finding)
-{
-    struct arena *arena = lab->arena;
-    const struct variant *good = lab->trial->entrants[finding->good].variant;
-    const struct variant *bad = lab->trial->entrants[finding->bad].variant;
-    if (!strings_equal(good->environment, bad->environment) || !text_equal(good->nvcc, bad->nvcc))
-        return;
-    part_list parts = parts_between(arena, good->flags, bad->flags);
-    strings guilty = {0};
-    size_t innocent = 0;
-    size_t arithmetic = 0;
-    size_t guilty_arithmetic = 0;
-    for (const struct part *part = parts.at; part < parts.at + parts.count; part++) {
-        arithmetic += part->arithmetic;
-        if (parts.count < 2)
-            break;
-        enum verdict verdict =
-            lab->try_flags(lab, finding->bad, part->flags, false, text_format(arena, "%s alone", part->name)).verdict;
-        innocent += verdict == VERDICT_OK;
-        if (verdict == finding->verdict) {
-            vec_push(arena, &guilty, part->name);
-            guilty_arithmetic += part->arithmetic;
-        }
-    }
-    finding->arithmetic = guilty.count ? guilty_arithmetic == guilty.count : parts.count && arithmetic == parts.count;
-    if (guilty.count)
-        lab_tell(lab, finding,
-                 text_format(arena, "of %zu parts tried alone, it fails with %s", parts.count,
-                             strings_join(arena, guilty, ", and with ")));
-    else if (innocent && innocent == parts.count)
-        lab_tell(
-            lab, finding,
-            text_format(arena, "it passes with each of %zu parts alone, so it takes several together", parts.count));
 }

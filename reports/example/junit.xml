@@ -19,7 +19,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="build=debug" time="0.257"/>
@@ -35,7 +35,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -Xptxas -O0 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -Xptxas -O0 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="ptxas=O1" time="0.801">
@@ -50,7 +50,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -Xptxas -O1 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -Xptxas -O1 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="ptxas=O2" time="0.836">
@@ -65,7 +65,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -Xptxas -O2 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -Xptxas -O2 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="host=O1" time="0.801">
@@ -80,7 +80,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -O1 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -O1 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="host=O2" time="0.801">
@@ -95,7 +95,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -O2 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -O2 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="host=O3" time="0.801">
@@ -110,7 +110,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -O3 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -O3 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="host=O3-NDEBUG" time="0.801">
@@ -125,7 +125,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -O3 -DNDEBUG kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -O3 -DNDEBUG /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="regs=32" time="0.801">
@@ -140,7 +140,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -maxrregcount=32 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -maxrregcount=32 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="regs=64" time="0.801">
@@ -155,7 +155,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -maxrregcount=64 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -maxrregcount=64 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="regs=128" time="0.801">
@@ -170,7 +170,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -maxrregcount=128 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -maxrregcount=128 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="math=fast" time="0.836">
@@ -185,7 +185,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -use_fast_math kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -use_fast_math /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="math=nofma" time="0.836">
@@ -200,7 +200,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -fmad=false kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -fmad=false /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="math=ftz" time="0.836">
@@ -215,7 +215,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -ftz=true kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -ftz=true /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="asserts=off" time="0.836">
@@ -230,7 +230,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -DNDEBUG kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -DNDEBUG /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="rdc=on" time="0.801">
@@ -245,7 +245,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -rdc=true kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -rdc=true /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="loads=l2" time="0.836">
@@ -260,7 +260,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -Xptxas -dlcm=cg kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -Xptxas -dlcm=cg /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="vectors=extra" time="0.836">
@@ -275,7 +275,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 -extra-device-vectorization kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 -extra-device-vectorization /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="stream=per-thread" time="0.801">
@@ -290,7 +290,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 --default-stream per-thread kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 --default-stream per-thread /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="arch=sm_75" time="0.801">
@@ -305,7 +305,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_75 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_75 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
     <testcase classname="spin_counter" name="arch=sm_90" time="0.836">
@@ -320,7 +320,7 @@ first seen in the PTX (cicc): the bad variant's PTX, with the good one's options
 racecheck reports a race in shared memory in build=debug at spin_counter.cuh:13    for (int i = 0; i &lt; 100 * warp; i++) share[warp] = share[warp] + 1;
 likely your code: shared data polled without volatile or an atomic; the usual cure: cuda::atomic_ref, a volatile read, or a barrier
 
-build: nvcc -arch=sm_90 kernels/spin_counter.cu -o a.out
+build: nvcc -arch=sm_90 /example/kernels/spin_counter.cu -o a.out
 </skipped>
     </testcase>
   </testsuite>

@@ -133,5 +133,5 @@ test_the_example_report_opens() {
     diff -r "$ROOT/reports/example/evidence" "$REPORT/evidence"
     exits 0 "$FLAGMATRIX" compare "$ROOT/reports/example" "$REPORT"
     exits 0 "$FLAGMATRIX" ticket "$REPORT" --case spin_counter
-    tar -tzf "$REPORT/tickets/spin_counter.tar.gz" | grep -q spin_counter.cuh
+    tar -tzf "$REPORT/tickets/spin_counter.tar.gz" | grep spin_counter.cuh
 }
