@@ -11,6 +11,16 @@
 
 enum { BLOCK_BYTES = 32 * 1024 };
 
+// AddressSanitizer sees only whole blocks, unless it is told which parts of them are in use.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+enum { GAP_BYTES = 0 };
+#endif
+
 struct arena_block {
     struct arena_block *next;
     size_t used;
@@ -28,7 +38,8 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
         out_of_memory();
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    size_t wanted = size;
+    size = (size + GAP_BYTES + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     struct arena_block *block = arena->blocks;
     if (!block || block->size - block->used < size) {
         // A large request gets a block of its own, behind the one that is being filled.
@@ -38,12 +49,14 @@ void *arena_alloc(struct arena *arena, size_t size)
         block = calloc(1, sizeof *block + room);
         if (!block)
             out_of_memory();
+        ASAN_POISON_MEMORY_REGION(block->bytes, room);
         block->size = room;
         block->next = *link;
         *link = block;
     }
     void *memory = block->bytes + block->used;
     block->used += size;
+    ASAN_UNPOISON_MEMORY_REGION(memory, wanted);
     return memory;
 }
 

@@ -57,6 +57,11 @@ void interrupt_set_alarm(double when)
                   NULL);
 }
 
+bool interrupt_is_alarm(void)
+{
+    return pending == SIGALRM;
+}
+
 bool interrupt_end_alarm(void)
 {
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
@@ -69,4 +74,17 @@ bool interrupt_end_alarm(void)
 void interrupt_forget(void)
 {
     pending = 0;
+}
+
+int interrupt_suspend(void)
+{
+    int suspended = pending;
+    pending = 0;
+    return suspended;
+}
+
+void interrupt_resume(int suspended)
+{
+    if (!pending)
+        pending = suspended;
 }

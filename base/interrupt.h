@@ -10,7 +10,11 @@ bool interrupt_pending(void);
 bool interrupt_is_hangup(void);
 // Sets the flag at that time by clock_calendar(), or at once if that is past.
 void interrupt_set_alarm(double when);
+bool interrupt_is_alarm(void);
 // Calls the alarm off. True if it had set the flag, which it then clears.
 bool interrupt_end_alarm(void);
+// Puts the flag aside for a short piece of work, and back.
+int interrupt_suspend(void);
+void interrupt_resume(int suspended);
 // For work that is to be done although the user has interrupted, and that a second interrupt ends.
 void interrupt_forget(void);

@@ -36,8 +36,10 @@ const char *gen_size(struct arena *arena, const struct plan *plan);
 bool harness_begin_round(struct call *call, const char *folder, bool afresh, struct error *error);
 bool harness_report(struct call *call, const struct plan *plan, enum drive_start start, struct error *error);
 
-// The parts of `run --slurm`. The merge job leaves its exit status in this file, and after it its error, if any.
-#define SLURM_STATUS_FILE "slurm/status"
+// The parts of `run --slurm`, and the files in which its jobs say how they ended.
+#define SLURM_STATUS_FILE "slurm/ended/status" // the merge's exit status, and after it its error, if any
+#define SLURM_BUILT_FILE "slurm/ended/built"
+#define SLURM_STOPPED_FILE "slurm/ended/stopped" // some job was cancelled, or ran out of time
 bool slurm_run(struct call *call, const struct plan *plan, struct error *error);
 bool slurm_follow(struct call *call, const struct plan *plan, struct error *error);
 // Reports what the journal has, after a cancel.

@@ -58,11 +58,24 @@ bool gen_write_plan(struct arena *arena, const struct plan *plan, struct error *
     return plan_save(arena, plan, error) && ninja_file_write(arena, plan, error);
 }
 
+// A night that is resumed starts as large as it had grown.
+static bool regrow(struct arena *arena, struct options *options, struct plan *plan, struct error *error)
+{
+    struct growth growth = growth_load(arena, plan->folder);
+    growth.extras.count = plan->settings.pairwise ? growth.extras.count : 0;
+    if (folder_round(arena, plan->folder).finished || (!growth.reach && !growth.extras.count))
+        return true;
+    options->request.growth = growth;
+    *plan = (struct plan){plan->folder, plan->settings, .started = plan->started};
+    plan->settings.reach = growth.reach;
+    return plan_make(arena, &options->request, plan, error);
+}
+
 bool gen_folder(struct call *call, bool resume, struct plan *plan, struct error *error)
 {
     struct arena *arena = call->arena;
     struct options *options = &call->options;
-    *plan = (struct plan){0};
+    *plan = (struct plan){.started = clock_calendar()};
     if (!options_settings(arena, options, &plan->settings, error))
         return false;
     gpu_open(arena, &call->gpu);
@@ -77,6 +90,8 @@ bool gen_folder(struct call *call, bool resume, struct plan *plan, struct error 
     if ((!folder && !make_dated_folder(arena, &folder, error)) || !folder_claim(arena, folder, error))
         return false;
     plan->folder = path_real(arena, folder);
+    if (resume && !regrow(arena, options, plan, error))
+        return false;
     return file_update(path_join(arena, folder, REQUEST_FILE), request, error) &&
            growth_save(arena, folder, &options->request.growth, error) && gen_write_plan(arena, plan, error);
 }
@@ -88,7 +103,7 @@ const char *gen_size(struct arena *arena, const struct plan *plan)
         variants += plan->cases.at[i].variants.count;
     const struct settings *settings = &plan->settings;
     return text_format(arena, "%zu case%s, %zu variant%s%s%s%s", plan->cases.count, text_plural(plan->cases.count),
-                       variants, text_plural(variants), settings->pairwise ? ", and more round any failure" : "",
+                       variants, text_plural(variants), settings->pairwise ? ", and more around any failure" : "",
                        settings->budget > 0 ? ", or as many as fit " : "",
                        settings->budget > 0 ? clock_duration(arena, settings->budget) : "");
 }

@@ -40,6 +40,10 @@ bool command_harness(struct call *call, struct error *error)
         !folder_claim(call->arena, plan.folder, error) ||
         !harness_begin_round(call, plan.folder, call->options.rerun, error))
         return false;
+    struct growth growth = growth_load(call->arena, plan.folder);
+    growth.reach = call->options.rerun ? 0 : growth.reach;
+    if (!growth_save(call->arena, plan.folder, &growth, error))
+        return false;
     gpu_open(call->arena, &call->gpu);
     if (!harness_report(call, &plan, DRIVE_BUILT, error))
         return false;

@@ -35,7 +35,14 @@ bool job_report_partly(struct call *call, const struct plan *plan, struct error 
     }
     if (!call->gpu.name)
         gpu_open(call->arena, &call->gpu);
-    return harness_report(call, plan, DRIVE_CANCELLED, error);
+    // The jobs may have grown the plan since this process read it.
+    struct plan *latest = ARENA_NEW(call->arena, struct plan, 1);
+    return plan_load(call->arena, plan->folder, latest, error) && harness_report(call, latest, DRIVE_CANCELLED, error);
+}
+
+static bool mark(struct arena *arena, const struct plan *plan, const char *file, const char *text, struct error *error)
+{
+    return file_write(path_join(arena, plan->folder, file), text_bytes(text), error);
 }
 
 static bool build(struct call *call, const struct plan *plan, struct error *error)
@@ -44,7 +51,8 @@ static bool build(struct call *call, const struct plan *plan, struct error *erro
     if (plan->settings.budget > 0 && terms.deadline <= 0)
         terms.deadline = clock_calendar() + plan->settings.budget;
     return claim(call->arena, plan, error) && roster_begin(call->arena, plan, &terms, error) &&
-           drive_build(call->arena, plan, &call->gpu, error);
+           drive_build(call->arena, plan, &call->gpu, error) && !interrupt_pending() &&
+           mark(call->arena, plan, SLURM_BUILT_FILE, "", error);
 }
 
 static bool work(struct call *call, const struct plan *plan, const char *step, struct error *error)
@@ -62,13 +70,14 @@ static bool work(struct call *call, const struct plan *plan, const char *step, s
 static bool merge(struct call *call, const struct plan *plan, struct error *error)
 {
     struct arena *arena = call->arena;
-    bool ok = claim(arena, plan, error) && compile_variants(arena, plan, error) &&
-              harness_report(call, plan, DRIVE_BUILT, error);
+    bool built = file_exists(path_join(arena, plan->folder, SLURM_BUILT_FILE));
+    bool ok = claim(arena, plan, error) && (built || compile_variants(arena, plan, error)) &&
+              harness_report(call, plan, built ? DRIVE_SETTLED : DRIVE_BUILT, error);
     if (interrupt_pending())
         return ok;
     struct error ignored;
     const char *status = text_format(arena, "%d\n%s", (int)(ok ? call->status : error->status), ok ? "" : error->text);
-    file_write(path_join(arena, plan->folder, SLURM_STATUS_FILE), text_bytes(status), &ignored);
+    mark(arena, plan, SLURM_STATUS_FILE, status, &ignored);
     return ok;
 }
 
@@ -87,6 +96,8 @@ bool command_job(struct call *call, struct error *error)
     bool ok = text_equal(step, "build")   ? build(call, &plan, error)
               : text_equal(step, "merge") ? merge(call, &plan, error)
                                           : work(call, &plan, step, error);
+    if (interrupt_pending())
+        mark(call->arena, &plan, SLURM_STOPPED_FILE, "", &(struct error){0});
     // The user may have logged out and cancelled all jobs, and then no other process is left to report.
     return interrupt_pending() && call->status != STATUS_INTERRUPTED ? job_report_partly(call, &plan, error) : ok;
 }

@@ -25,7 +25,7 @@ static const struct option OPTIONS[] = {
     {"--only", "", "CONDITION", OPTION_TEXT, AT(request.only), PLANNING | FOR_LIST,
      "only the variants where it holds, like 'regs=32|64'"},
     {"--pairwise", "", "", OPTION_SWITCH, AT(request.pairwise), PLANNING | FOR_LIST,
-     "a few variants in which every two values meet, and more round failures"},
+     "a few variants in which every two values meet, and more around failures"},
     {"--budget", "", "TIME", OPTION_TEXT, AT(budget), PLANNING,
      "stop after this long, like 8h; the most telling variants go first"},
     {"--case", "", "NAME", OPTION_LIST, AT(request.cases), PLANNING | FOR_TICKET | FOR_COMPARE,

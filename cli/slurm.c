@@ -34,8 +34,8 @@ static bool submit_all(struct call *call, const struct plan *plan, struct buffer
     const struct options *options = &call->options;
     strings on_gpu = options->sbatch_words;
     strings on_cpu = slurm_without_gpus(arena, on_gpu);
-    if (on_cpu.count == on_gpu.count && may_use_cuda(arena, plan))
-        vec_push(arena, &on_gpu, "--gres=gpu:1");
+    if (may_use_cuda(arena, plan))
+        on_gpu = slurm_with_gpu(arena, on_gpu);
     if (plan->settings.jobs)
         vec_push(arena, &on_cpu, text_format(arena, "--cpus-per-task=%zu", plan->settings.jobs));
     strings_extend(arena, &on_cpu, options->sbatch_build_words);
@@ -63,7 +63,10 @@ bool slurm_run(struct call *call, const struct plan *plan, struct error *error)
     struct arena *arena = call->arena;
     struct terms terms = {clock_calendar(), .workers = call->options.tasks};
     struct buffer ids = {.arena = arena};
-    file_remove(path_join(arena, plan->folder, SLURM_STATUS_FILE));
+    file_remove(path_folder(arena, path_join(arena, plan->folder, SLURM_STATUS_FILE)));
+    if (!slurm_check_options(call->options.sbatch_words, error) ||
+        !slurm_check_options(call->options.sbatch_build_words, error))
+        return false;
     if (!roster_begin(arena, plan, &terms, error))
         return false;
     if (!submit_all(call, plan, &ids, error)) {
@@ -123,14 +126,20 @@ bool slurm_follow(struct call *call, const struct plan *plan, struct error *erro
     wait_for_jobs(plan, INFINITY);
     if (interrupt_is_hangup())
         return true;
-    if (interrupt_pending()) {
+    bool cancelled = interrupt_pending();
+    if (cancelled) {
         interrupt_forget();
         slurm_cancel(arena, plan->folder);
         wait_for_jobs(plan, clock_now() + CANCEL_SECONDS);
     }
     const char *status = file_text(arena, path_join(arena, plan->folder, SLURM_STATUS_FILE));
+    cancelled |= file_exists(path_join(arena, plan->folder, SLURM_STOPPED_FILE));
     if (!status)
-        return job_report_partly(call, plan, error);
+        return job_report_partly(call, plan, error) &&
+               (cancelled || error_tool(error,
+                                        "the merge job died, or never started; see the logs in %s/" SLURM_FOLDER
+                                        ", and check that the nodes have the same paths",
+                                        plan->folder));
     call->status = (enum status)text_long(status);
     const char *failure = text_past(status, "\n");
     if (failure && *failure) {

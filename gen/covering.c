@@ -23,6 +23,7 @@ struct cover {
     size_t row[MATRIX_MOST_AXES];        // NONE for an empty one
     const char *choices[MATRIX_MOST_AXES];
     size_t steps;
+    bool tangled; // a search has run out of steps
     uint64_t random;
 };
 
@@ -76,10 +77,39 @@ static size_t best_value(struct cover *cover, size_t axis, const bool *tried)
     return best;
 }
 
+// Whether a condition may yet hold, given the first `chosen` axes and the fixed ones.
+static bool may_hold(const struct cover *cover, const struct condition *condition, size_t chosen)
+{
+    for (const term_group *group = condition->groups.at; group < condition->groups.at + condition->groups.count;
+         group++) {
+        bool may = true;
+        for (const struct term *term = group->at; may && term < group->at + group->count; term++) {
+            size_t a = 0;
+            while (a + 1 < cover->axes && !text_equal(cover->matrix->axes.at[a].name, term->axis))
+                a++;
+            const struct value *value = value_of(cover, a, a < chosen ? cover->row[a] : cover->fixed[a]);
+            may = (a >= chosen && !value) || (value && strings_have(term->values, value->name)) != term->negated;
+        }
+        if (may)
+            return true;
+    }
+    return false;
+}
+
+static bool is_hopeless(const struct cover *cover, size_t chosen)
+{
+    for (size_t a = chosen; a < cover->axes; a++)
+        if (cover->fixed[a] != NONE && !may_hold(cover, &value_of(cover, a, cover->fixed[a])->when, chosen))
+            return true;
+    return !may_hold(cover, cover->only, chosen);
+}
+
 static bool fill(struct cover *cover, size_t axis, bool *tried)
 {
+    if (is_hopeless(cover, axis))
+        return false;
     if (axis == cover->axes)
-        return condition_holds(cover->only, (strings){cover->choices, axis, 0});
+        return true;
     memset(tried + cover->first[axis], 0, cover->first[axis + 1] - cover->first[axis]);
     size_t value = best_value(cover, axis, tried);
     if (value == NONE && cover->fixed[axis] != NONE)
@@ -87,7 +117,8 @@ static bool fill(struct cover *cover, size_t axis, bool *tried)
     do {
         cover->row[axis] = value;
         cover->choices[axis] = value == NONE ? cover->empty[axis] : value_of(cover, axis, value)->choice;
-        if (cover->steps++ > MOST_STEPS)
+        cover->tangled |= cover->steps++ > MOST_STEPS;
+        if (cover->tangled)
             return false;
         if (fill(cover, axis + 1, tried))
             return true;
@@ -230,5 +261,9 @@ bool covering_expand(struct arena *arena, const struct matrix *matrix, const str
     cover.random = 1;
     add_rows(arena, &cover, variants);
     arena_free(&scratch);
+    if (cover.tangled)
+        return error_input(
+            error, "%s: --pairwise cannot tell which values its conditions let meet; simplify `when`, or --only",
+            matrix->name);
     return variants_add_alone(arena, matrix, variants, error);
 }

@@ -43,6 +43,7 @@ struct plan {
     struct settings settings;
     case_list cases;
     strings notices;
+    double started; // by clock_calendar(), when this command began to make it; 0 in one that was loaded
 };
 
 // Fills in the cases, the notices, and the settings' nvcc, arch and gpu.

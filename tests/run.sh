@@ -14,7 +14,7 @@ shopt -s nullglob
 readonly LIMIT_SECONDS=240 SKIPPED=77
 
 usage() {
-    echo 'usage: tests/run.sh BUILD_FOLDER unit|cli|gpu|browser|slurm|install...' >&2
+    echo 'usage: tests/run.sh BUILD_FOLDER unit|cli|gpu|browser|slurm|install|endurance...' >&2
     exit 2
 }
 
@@ -23,7 +23,7 @@ BUILD=$(realpath "$1")
 ROOT=$(realpath "$(dirname "$0")/..")
 export BUILD ROOT
 shift
-for suite; do [[ $suite =~ ^(unit|cli|gpu|browser|slurm|install)$ ]] || usage; done
+for suite; do [[ $suite =~ ^(unit|cli|gpu|browser|slurm|install|endurance)$ ]] || usage; done
 cd "$ROOT" || exit 2
 work=$(realpath "$(mktemp -d)") || exit 2
 : >"$work/outcomes"
@@ -125,7 +125,7 @@ for suite; do
         done
         ;;
     cli) CUDA_VISIBLE_DEVICES=-1 run_functions cli "$(nproc)" ;;
-    browser | slurm | install) CUDA_VISIBLE_DEVICES=-1 run_functions "$suite" 1 ;;
+    browser | slurm | install | endurance) CUDA_VISIBLE_DEVICES=-1 run_functions "$suite" 1 ;;
     # The tool under test is not asked, so that no fault of its own can skip these.
     gpu) run_functions gpu 1 "$(nvidia-smi -L 2>/dev/null | grep -q '^GPU' || echo 'no GPU')" ;;
     esac

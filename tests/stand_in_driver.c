@@ -4,6 +4,7 @@
 // STAND_IN_GPUS has a letter for each GPU, which is its model; by default there is one, "A". While the file whose name
 // is STAND_IN_DEAD and a GPU's number exists, no context can be made on that GPU. A kernel that hangs creates it. It
 // serves as NVML too, and says that STAND_IN_USERS processes use each GPU.
+// With STAND_IN_EXCLUSIVE, which names a file, only one process at a time gets a context.
 #include "harness/run/driver.h"
 
 #include <fcntl.h>
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, UNAVAILABLE = 46, NO_FILE = 301, ILLEGAL_ADDRESS = 700 };
@@ -135,7 +137,9 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, void 
 int cuDeviceGetAttribute(int *value, int attribute, int device)
 {
     (void)device;
-    *value = attribute == DRIVER_ARCH_MAJOR ? 8 : attribute == DRIVER_L2_BYTES ? 4096 : 0;
+    *value = attribute == DRIVER_ARCH_MAJOR ? 8
+             : attribute == DRIVER_L2_BYTES ? 4096
+                                            : attribute == DRIVER_COMPUTE_MODE && getenv("STAND_IN_EXCLUSIVE");
     return 0;
 }
 
@@ -144,6 +148,9 @@ int cuDevicePrimaryCtxRetain(void **context, int device)
     (void)device;
     const char *dead = death_mark((char[PATH_MAX]){0});
     *context = &fault;
+    const char *exclusive = getenv("STAND_IN_EXCLUSIVE");
+    if (exclusive && flock(open(exclusive, O_RDONLY | O_CREAT, 0666), LOCK_EX | LOCK_NB) != 0)
+        return UNAVAILABLE;
     return dead && access(dead, F_OK) == 0 ? UNAVAILABLE : 0;
 }
 

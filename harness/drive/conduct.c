@@ -67,6 +67,23 @@ static bool carry_out(struct night *night, const struct trial *trial, struct pac
     return ok;
 }
 
+// A program may print the name of its host, or where its GPU sits. That shows as varying output, not as a difference,
+// only if the reference has run in each place in which another variant does.
+static bool run_reference_here(struct night *night, const struct trial *trial, struct pace *pace, struct error *error)
+{
+    for (size_t i = 0; i < trial->programs.count; i++) {
+        struct program *program = trial->programs.at[i];
+        if (program != trial->reference)
+            continue;
+        const char *here = perform_site(night, trial_entrant(trial, program)->code.needs_gpu);
+        for (size_t r = 0; r < program->runs.count; r++)
+            if (program->runs.at[r]->role == ROLE_CHECK && text_equal(program->runs.at[r]->site, here))
+                return true;
+        return carry_out(night, trial, pace, &(struct run_request){program, ROLE_CHECK}, error);
+    }
+    return true;
+}
+
 static void show(struct night *night, const struct trial *trial, const struct run_request *request, double work,
                  double worked)
 {
@@ -95,6 +112,7 @@ bool conduct_trial(struct night *night, struct trial *trial, bool first, struct 
         judge_trial(&judge);
         request_list requests = schedule_next(&batch, trial);
         busy = requests.count && ok && !interrupt_pending();
+        ok = ok && (!busy || run_reference_here(night, trial, &pace, error));
         for (size_t i = 0; i < requests.count && ok && !interrupt_pending(); i++) {
             show(night, trial, &requests.at[i], work, worked);
             ok = carry_out(night, trial, &pace, &requests.at[i], error);
@@ -103,6 +121,9 @@ bool conduct_trial(struct night *night, struct trial *trial, bool first, struct 
         arena_free(&batch);
     }
     judge_close(&judge, night->arena);
+    perform_yield(night);
+    if (night->halted || interrupt_pending())
+        schedule_withhold(night->arena, trial, night->halted ? night->halted : "the matrix was stopped");
     night->work_done += work;
     night->progress.skipped += worked > 0 ? 0 : work;
     return ok;

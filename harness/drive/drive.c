@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/path.h"
-#include "gen/growth.h"
 #include "harness/drive/compile.h"
 #include "harness/drive/edits.h"
 #include "harness/drive/environment.h"
@@ -16,7 +15,7 @@
 
 #include <math.h>
 
-#define BUDGET_SPENT "the budget was spent before its turn"
+#define BUDGET_SPENT "the budget was spent"
 
 // Of a budget, this share is left for the reports.
 static const double REPORT_SHARE = 0.02;
@@ -58,7 +57,11 @@ static void add_notices(struct night *night)
     for (const struct gpu *gpu = night->pool->gpus.at; gpu < night->pool->gpus.at + night->pool->gpus.count; gpu++)
         if (gpu->lost && night->pool->gpus.count > 1)
             vec_push(arena, notices, text_format(arena, "GPU %d was dropped, since %s", gpu->ordinal, gpu->absent));
-    const char *edited = edits_find(night);
+    if (night->halted && text_equal(night->halted, BUDGET_SPENT))
+        vec_push(arena, notices,
+                 night->report.fresh_runs ? "the budget is spent; the same command goes on from here"
+                                          : "the budget is spent, and no run has ended; give it more");
+    const char *edited = edits_among(arena, edits_originals(arena, night));
     if (edited)
         vec_push(arena, notices,
                  text_format(arena, "%s was edited after it was built; this report is of the earlier text",
@@ -103,6 +106,15 @@ static bool is_stranded(const struct night *night)
     return false;
 }
 
+static bool falls_short(const struct plan *plan)
+{
+    for (const struct test_case *test = plan->cases.at; test < plan->cases.at + plan->cases.count; test++)
+        for (size_t v = 0; v < test->variants.count; v++)
+            if (!plan_reaches(plan, &test->variants.at[v]))
+                return true;
+    return false;
+}
+
 static bool write_reports(struct night *night, double since, struct error *error)
 {
     struct report *report = &night->report;
@@ -110,12 +122,15 @@ static bool write_reports(struct night *night, double since, struct error *error
         keep_case(night, report->outcomes.at[c]);
     count_runs(night, since);
     add_notices(night);
+    // It asks the compilers, and no program is started during an interrupt.
+    int suspended = interrupt_suspend();
     report->environment = environment_describe(night);
+    interrupt_resume(suspended);
     report->runs = night->journal.runs;
     report->no_gpu = night->gpu->absent;
     report->interrupted |= interrupt_pending();
     report->round = night->round;
-    report->finished = !report->interrupted && !night->halted && !is_stranded(night);
+    report->finished = !report->interrupted && !night->halted && !is_stranded(night) && !falls_short(night->plan);
     return record_write(report, error);
 }
 
@@ -127,20 +142,22 @@ static bool make_pass(struct night *night, bool built, struct error *error)
 // Leaves the night open, with the outcomes of its last pass.
 static bool make_passes(struct night *night, struct plan *plan, double deadline, struct error *error)
 {
-    struct night first = *night;
     if (deadline > 0)
         interrupt_set_alarm(deadline - fmin(REPORT_SHARE * plan->settings.budget, MOST_REPORT_SECONDS));
     struct error failure;
-    bool grown = waves_run(night->arena, plan, night->pool, deadline, &failure);
+    bool grown = waves_run(night, plan, deadline, &failure);
     night->halted = grown ? NULL : text_copy(night->arena, failure.text);
-    bool ok = make_pass(night, true, error);
+    struct night unopened = *night;
+    bool tried = !interrupt_is_alarm();
+    bool ok = !tried || make_pass(night, true, error);
     if (interrupt_end_alarm() && ok) {
-        night_close(night);
-        *night = first;
+        if (tried)
+            night_close(night);
+        *night = unopened;
         night->halted = BUDGET_SPENT;
-        vec_push(night->arena, &night->report.notices, "the budget is spent; the same command goes on from here");
-        ok = make_pass(night, true, error);
+        tried = false;
     }
+    ok = tried ? ok : make_pass(night, true, error);
     if (!grown)
         *error = failure;
     return ok && grown;
@@ -149,17 +166,17 @@ static bool make_passes(struct night *night, struct plan *plan, double deadline,
 bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, enum drive_start start,
                 struct report *report, struct error *error)
 {
-    struct terms terms = {floor(clock_calendar() * 1e3) / 1e3};
+    struct terms terms = {floor((plan->started > 0 ? plan->started : clock_calendar()) * 1e3) / 1e3};
     terms.deadline = plan->settings.budget > 0 ? terms.started + plan->settings.budget : 0;
     terms = plan->settings.slurm ? roster_terms(arena, plan) : terms;
     struct plan *growing = ARENA_NEW(arena, struct plan, 1);
     *growing = *plan;
     struct pool pool = pool_open(arena, plan, gpu);
-    struct night night = {arena, growing, &pool,
-                          start == DRIVE_CANCELLED ? "the matrix was stopped before its turn" : NULL};
+    struct night night = {arena, growing, &pool, start == DRIVE_CANCELLED ? "the matrix was stopped" : NULL};
     night.report.interrupted = start == DRIVE_CANCELLED;
-    bool ok = start == DRIVE_BUILT ? make_passes(&night, growing, terms.deadline, error)
-                                   : make_pass(&night, start == DRIVE_CANCELLED, error);
+    night.settled = start == DRIVE_SETTLED;
+    bool ok = start == DRIVE_BUILT || start == DRIVE_SETTLED ? make_passes(&night, growing, terms.deadline, error)
+                                                             : make_pass(&night, start == DRIVE_CANCELLED, error);
     struct error later;
     if (night.report.outcomes.count)
         ok = write_reports(&night, terms.started, ok ? error : &later) && ok;
@@ -175,15 +192,13 @@ bool drive_build(struct arena *arena, const struct plan *plan, struct gpu *gpu, 
 {
     struct plan grown = *plan;
     double half_way = roster_terms(arena, plan).deadline - plan->settings.budget / 2;
+    struct night night = {arena, &grown};
     if (plan->settings.budget > 0)
         interrupt_set_alarm(half_way);
-    bool ok = plan->settings.budget > 0 ? waves_run(arena, &grown, NULL, half_way, error)
-                                        : compile_variants(arena, plan, error);
-    // The other jobs read the plan from the folder, and it must name only what is built.
-    if (interrupt_end_alarm())
-        ok = waves_generate(arena, plan->folder, &(struct growth){grown.settings.reach}, error);
+    bool ok = compile_variants(arena, plan, error) && waves_run(&night, &grown, half_way, error);
+    interrupt_end_alarm();
     struct pool pool = pool_open(arena, plan, gpu);
-    struct night night = {arena, &grown, &pool};
+    night.pool = &pool;
     if (!ok || !night_open(&night, "", error))
         return false;
     pass_prepare(&night);

@@ -6,6 +6,7 @@
 // How the night stands when the harness takes it over.
 enum drive_start {
     DRIVE_BUILT,
+    DRIVE_SETTLED,    // built, and other processes have begun to run it
     DRIVE_BROKEN_OFF, // the build was, and the reports say only that
     DRIVE_CANCELLED,  // nothing more is to run, and the reports say what the journal has
 };

@@ -23,31 +23,46 @@ static bool changed_since(struct night *night, const char *path, double started)
     return is_new;
 }
 
-const char *edits_find(struct night *night)
+strings edits_originals(struct arena *arena, const struct night *night)
 {
-    struct arena arena = {0};
-    struct map seen = {.arena = &arena};
-    const char *stamps = path_join(&arena, night->plan->folder, "build/stages");
-    double started = change_time(path_join(&arena, night->plan->folder, COMPILE_START_FILE));
-    const char *edited = NULL;
+    struct map seen = {.arena = arena};
+    strings all = {0};
     for (size_t c = 0; c < night->report.outcomes.count; c++) {
         const struct trial *trial = &night->report.outcomes.at[c]->trial;
         for (size_t v = 0; v < trial->test->variants.count; v++) {
             strings originals = trial->entrants[v].build.originals;
             for (size_t i = 0; i < originals.count; i++) {
-                if (map_get(&seen, originals.at[i]))
-                    continue;
+                if (!map_get(&seen, originals.at[i]))
+                    vec_push(arena, &all, text_copy(arena, originals.at[i]));
                 map_put(&seen, originals.at[i], &seen);
-                const char *path = originals_path(&arena, originals.at[i]);
-                const char *now = hash_of_file(&arena, path);
-                // A file that is gone cannot be read again, so what was built from it stays.
-                if (now && (!text_equal(now, path_name(originals_copy(&arena, stamps, originals.at[i]))) ||
-                            changed_since(night, path, started)))
-                    edited = text_copy(night->arena, path);
             }
         }
     }
-    arena_free(&arena);
+    return all;
+}
+
+const char *edits_among(struct arena *arena, strings originals)
+{
+    for (size_t i = 0; i < originals.count; i++) {
+        const char *path = originals_path(arena, originals.at[i]);
+        const char *now = hash_of_file(arena, path);
+        // A file that is gone cannot be read again, so what was built from it stays.
+        if (now && !text_ends(originals.at[i], now))
+            return path;
+    }
+    return NULL;
+}
+
+const char *edits_find(struct night *night)
+{
+    struct arena *arena = night->arena;
+    strings originals = edits_originals(arena, night);
+    double started = change_time(path_join(arena, night->plan->folder, COMPILE_START_FILE));
+    const char *edited = edits_among(arena, originals);
+    for (size_t i = 0; i < originals.count; i++) {
+        const char *path = originals_path(arena, originals.at[i]);
+        edited = changed_since(night, path, started) ? path : edited;
+    }
     return edited;
 }
 

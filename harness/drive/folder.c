@@ -25,7 +25,7 @@ bool folder_claim(struct arena *arena, const char *folder, struct error *error)
         bool half_made = text_equal(names.at[i], "plan") && file_is_folder(path_join(arena, folder, "plan")) &&
                          !file_list(arena, path_join(arena, folder, "plan")).count;
         if (text_among(names.at[i], OWN_NAMES) && !half_made)
-            return error_input(error, "%s holds a %s that flagmatrix did not write; choose another folder with -o",
+            return error_input(error, "%s holds %s, which flagmatrix did not write; choose another folder with -o",
                                folder, names.at[i]);
     }
     if (slurm_holds(arena, folder))

@@ -114,14 +114,15 @@ static const struct entrant *twin_of(struct lab *lab, size_t variant)
 }
 
 // A follow-up is judged in a trial of its own, which has the case's reference beside it and nothing else.
-static struct ruling judge_followup(struct laboratory *self, bool timed, struct attempt *attempt)
+static struct ruling judge_followup(struct laboratory *self, const struct variant *variant, bool timed,
+                                    struct attempt *attempt)
 {
     struct night *night = self->night;
     struct arena *arena = night->arena;
     const struct trial *whole = &self->outcome->trial;
     struct test_case test = *whole->test;
     struct entrant entrants[2] = {attempt->entrant};
-    struct variant variants[2] = {*entrants[0].variant};
+    struct variant variants[2] = {*variant};
     struct trial trial = {&test, whole->report_folder, entrants, .errors_logged = whole->errors_logged,
                           .can_probe = whole->can_probe};
     test.variants = (variant_list){variants, 1, 0};
@@ -164,7 +165,7 @@ static struct attempt try_flags(struct lab *lab, size_t like, strings flags, boo
     struct arena *arena = self->night->arena;
     const char *name = text_format(arena, "followup-%zu", self->outcome->followups.count + 1);
     struct attempt attempt = {.entrant = build_beside(self, like, name, flags)};
-    struct ruling ruling = judge_followup(self, timed, &attempt);
+    struct ruling ruling = judge_followup(self, attempt.entrant.variant, timed, &attempt);
     vec_push(arena, &self->outcome->followups, (struct followup){attempt.entrant.variant, purpose, ruling});
     attempt.verdict = ruling.verdict;
     return attempt;

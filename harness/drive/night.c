@@ -16,9 +16,9 @@ bool night_open(struct night *night, const char *worker, struct error *error)
     night->gpu = night->pool->gpus.at;
     night->round = folder_round(arena, plan->folder).number;
     night->report.plan = plan;
-    night->journal.fd = night->store.locks = night->bench.flush_library = night->bench.probe_library = -1;
+    night->turn = night->journal.fd = night->store.locks = night->bench.flush_library = night->bench.probe_library = -1;
     night->toolkits.arena = night->files.arena = night->binaries.arena = night->intact.arena = night->changes.arena =
-        arena;
+        night->sites.arena = arena;
     night->disassembler =
         (struct disassembler){toolkit_find_program(arena, nvcc, "nvdisasm"), &night->store, night->halted != NULL};
     night->debugger = plan->settings.explain ? toolkit_find_program(arena, nvcc, "cuda-gdb") : NULL;

@@ -13,9 +13,11 @@ struct night {
     struct pool *pool;
     const char *halted; // why nothing more is built or run, so that the journal alone is judged; or NULL
     bool verdicts_only; // no times, counters or causes yet
+    bool settled;       // runs have been made of what is built, so a source that was edited since is not built again
 
     struct gpu *gpu;        // of the case in hand
     VEC(struct gpu *) gpus; // by case
+    int turn;               // that GPU's lock, or -1
     struct store store;
     struct bench bench;
     struct kernel_runner kernels;
@@ -40,9 +42,10 @@ struct night {
     struct map binaries;
     struct map intact;
     struct map changes;
+    struct map sites;
 };
 
-// The caller has set the first five members and zeroed the rest. `worker` names a process that shares the folder with
+// The caller has set the first six members and zeroed the rest. `worker` names a process that shares the folder with
 // others, and is "" for one that has it to itself.
 bool night_open(struct night *night, const char *worker, struct error *error);
 // Reads the journal, anew if others have written to it. Only runs on these GPUs count, or on any if there are none.

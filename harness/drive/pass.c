@@ -32,7 +32,7 @@ static void assemble_all(struct night *night, bool built, strings gpu_ids)
 static void assemble_steadily(struct night *night, bool built, strings gpu_ids)
 {
     assemble_all(night, built, gpu_ids);
-    for (int rebuilds = 0; !night->halted && !interrupt_pending(); rebuilds++) {
+    for (int rebuilds = 0; !night->settled && !night->halted && !interrupt_pending(); rebuilds++) {
         const char *edited = edits_find(night);
         if (!edited)
             return;

@@ -1,11 +1,13 @@
 #include "harness/drive/perform.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/interrupt.h"
 #include "harness/run/cuda_errors.h"
 #include "harness/run/gpu_lock.h"
 
 #include <signal.h>
+#include <sys/utsname.h>
 
 static const double SIGNAL_SECONDS = 0.2;
 static const double USERS_SECONDS = 2;
@@ -49,6 +51,14 @@ static int lock(struct night *night, const struct gpu *gpu)
     return gpu_lock(gpu, show_waiting, &(struct wait){night, clock_now()});
 }
 
+void perform_yield(struct night *night)
+{
+    if (night->gpu->exclusive)
+        kernel_runner_close(&night->kernels);
+    gpu_unlock(night->turn);
+    night->turn = -1;
+}
+
 void perform_check_gpu(struct night *night, struct gpu *gpu)
 {
     int held = lock(night, gpu);
@@ -84,6 +94,20 @@ static bool fell_to_interrupt(const struct run *run)
     return interrupt_pending() && !run_succeeded(run);
 }
 
+const char *perform_site(struct night *night, bool on_gpu)
+{
+    const char *uuid = on_gpu ? night->gpu->uuid : "";
+    char *site = map_get(&night->sites, uuid);
+    if (!site) {
+        struct utsname system = {0};
+        uname(&system);
+        const char *whole = text_format(night->arena, "%s %s", system.nodename, uuid);
+        site = text_format(night->arena, "s%.6s", hash_of(night->arena, text_bytes(whole)));
+        map_put(&night->sites, uuid, site);
+    }
+    return site;
+}
+
 static bool run_once(struct arena *arena, struct night *night, const struct program *program, struct order order,
                      struct run *run, struct error *error)
 {
@@ -95,6 +119,7 @@ static bool run_once(struct arena *arena, struct night *night, const struct prog
     run->program = program->key;
     run->role = order.role;
     run->limit_s = order.limit;
+    run->site = perform_site(night, order.on_gpu);
     order.selection = night->gpu->selection;
     // A tool needs a process of its own to watch. In exclusive mode, so does any program.
     bool in_worker = order.kernel && order.role <= ROLE_TIME;
@@ -117,9 +142,14 @@ bool perform_run(struct arena *arena, struct night *night, const struct program 
                  struct run *run, struct error *error)
 {
     while (!night->halted && !(order->on_gpu && night->gpu->absent)) {
-        int held = order->on_gpu ? lock(night, night->gpu) : -1;
+        if (night->turn >= 0 && gpu_is_wanted(night->gpu))
+            perform_yield(night);
+        if (order->on_gpu && night->turn < 0)
+            night->turn = lock(night, night->gpu);
         bool ok = interrupt_pending() ? error_interrupted(error) : run_once(arena, night, program, *order, run, error);
-        gpu_unlock(held);
+        // In exclusive mode, a worker's idle context keeps every other process out, so the turn lasts as long as that.
+        if (!night->gpu->exclusive || !night->kernels.worker.alive || night->gpu->lost)
+            perform_yield(night);
         if (!order->on_gpu || !night->gpu->lost)
             return ok;
         kernel_runner_close(&night->kernels);

@@ -13,3 +13,7 @@ bool perform_record(struct night *night, struct program *program, const struct r
 void perform_check_gpu(struct night *night, struct gpu *gpu);
 // Says so, once a night, if there are any.
 void perform_warn_of_users(struct night *night, long users);
+// Ends this command's turn at the GPU, where that has lasted beyond a run.
+void perform_yield(struct night *night);
+// What a run would record as its site.
+const char *perform_site(struct night *night, bool on_gpu);

@@ -3,6 +3,12 @@
 #include "gen/arch.h"
 #include "harness/drive/roster.h"
 
+static bool suits(const struct plan *plan, const struct gpu *gpu)
+{
+    return gpu->absent || !arch_number(plan->settings.arch) ||
+           arch_target_fit(plan->settings.arch, gpu->arch) != FIT_NONE;
+}
+
 struct pool pool_open(struct arena *arena, const struct plan *plan, const struct gpu *first)
 {
     struct pool pool = {0};
@@ -21,6 +27,16 @@ struct pool pool_open(struct arena *arena, const struct plan *plan, const struct
         else
             vec_push(arena, &pool.gpus, gpu);
     }
+    if (!suits(plan, first) && pool.gpus.count > 1 && suits(plan, &pool.gpus.at[pool.gpus.count - 1])) {
+        vec_push(arena, &pool.notices,
+                 text_format(arena, "GPU 0 (%s) cannot run %s", first->name, plan->settings.arch));
+        pool.gpus.at[0] = pool.gpus.at[--pool.gpus.count];
+    }
+    // Another job may get a GPU that does, and the night must not pass for want of one.
+    if (!suits(plan, first) && plan->settings.slurm)
+        pool.gpus.at[0] = (struct gpu){
+            text_format(arena, "no GPU: the job got a %s, which cannot run %s", first->name, plan->settings.arch),
+            .name = "", .uuid = "", .driver = ""};
     return pool;
 }
 

@@ -84,17 +84,64 @@ bool slurm_holds(struct arena *arena, const char *folder)
            slurm_list(arena, folder, &jobs) && jobs.count;
 }
 
-strings slurm_without_gpus(struct arena *arena, strings options)
+bool slurm_check_options(strings options, struct error *error)
 {
-    strings kept = {0};
+    for (size_t i = 0; i < options.count; i++)
+        if (text_starts(options.at[i], "-M") || text_starts(options.at[i], "--clusters"))
+            return error_input(error, "--sbatch: %s would not reach squeue and scancel; set SLURM_CLUSTERS instead",
+                               options.at[i]);
+    return true;
+}
+
+// The options, with what they say of GPUs taken apart from the rest.
+struct wishes {
+    strings plain;
+    strings gres; // resources other than GPUs
+    bool gpus;
+};
+
+static struct wishes take_apart(struct arena *arena, strings options)
+{
+    struct wishes wishes = {0};
     for (size_t i = 0; i < options.count; i++) {
         const char *word = options.at[i];
         bool is_long = text_starts(word, "--");
         const char *name = text_slice(arena, word, is_long ? strcspn(word, "=") : strnlen(word, 2));
-        if (text_among(name, "-G --gres --gres-flags") || (is_long && strstr(name, "gpu")))
-            i += text_equal(name, word);
-        else
-            vec_push(arena, &kept, word);
+        if (!text_among(name, "-G --gres --gres-flags") && !(is_long && strstr(name, "gpu"))) {
+            vec_push(arena, &wishes.plain, word);
+            continue;
+        }
+        const char *value = text_equal(name, word) && i + 1 < options.count ? options.at[++i] : text_past(word, "=");
+        wishes.gpus |= text_equal(name, "-G") || text_starts(name, "--gpus");
+        strings resources = text_equal(name, "--gres") && value ? text_split(arena, value, ",") : (strings){0};
+        for (size_t r = 0; r < resources.count; r++) {
+            bool gpu = text_starts(resources.at[r], "gpu") || text_starts(resources.at[r], "shard") ||
+                       text_equal(resources.at[r], "none");
+            wishes.gpus |= gpu;
+            if (!gpu)
+                vec_push(arena, &wishes.gres, resources.at[r]);
+        }
     }
-    return kept;
+    return wishes;
+}
+
+static strings with_gres(struct arena *arena, strings options, strings gres)
+{
+    strings all = strings_copy(arena, options);
+    if (gres.count)
+        vec_push(arena, &all, text_format(arena, "--gres=%s", strings_join(arena, gres, ",")));
+    return all;
+}
+
+strings slurm_with_gpu(struct arena *arena, strings options)
+{
+    struct wishes wishes = take_apart(arena, options);
+    vec_push(arena, &wishes.gres, "gpu:1");
+    return wishes.gpus ? options : with_gres(arena, options, wishes.gres);
+}
+
+strings slurm_without_gpus(struct arena *arena, strings options)
+{
+    struct wishes wishes = take_apart(arena, options);
+    return with_gres(arena, wishes.plain, wishes.gres);
 }

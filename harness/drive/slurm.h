@@ -20,5 +20,8 @@ void slurm_cancel(struct arena *arena, const char *folder);
 const char *slurm_job_name(struct arena *arena, const char *folder);
 // Whether jobs are at work in the folder, and this process is in none of them.
 bool slurm_holds(struct arena *arena, const char *folder);
+bool slurm_check_options(strings options, struct error *error);
+// The options with one GPU asked for, unless they ask for some already.
+strings slurm_with_gpu(struct arena *arena, strings options);
 // The options without those that ask for GPUs.
 strings slurm_without_gpus(struct arena *arena, strings options);

@@ -80,11 +80,16 @@ static const char *judge_by_flags(struct lab *lab, const struct finding *finding
     if (is_expected(finding))
         return "expected from this flag, which changes floating-point results; keep to the good variant's setting, or "
                "write the sensitive step with precise intrinsics or in double";
+    if (finding->verdict != VERDICT_FLAKY && text_equal(finding->condition, "always"))
+        return "undetermined; it fails under every flag that was tried, so check the program, its arguments and its "
+               "checks";
     const char *hint =
-        strstr(finding->between, "NDEBUG")   ? " (look for work that is done inside assert())"
-        : text_equal(finding->stage, "host") ? " (try -Xcompiler -fsanitize=undefined and -fno-strict-aliasing)"
-        : finding->verdict == VERDICT_CRASH  ? " (the crash is on the host: try -Xcompiler -Wall,-fsanitize=undefined)"
-                                             : "";
+        strstr(finding->between, "NDEBUG") ? " (look for work that is done inside assert())"
+        : text_equal(finding->stage, "host")
+            ? " (try --axis 'fix=|-Xcompiler -fno-strict-aliasing|-Xcompiler -fsanitize=undefined -lubsan')"
+        : finding->verdict == VERDICT_CRASH
+            ? " (the crash is on the host: try --flags '-Xcompiler -Wall,-fsanitize=undefined -lubsan')"
+            : "";
     return text_format(lab->arena, "undetermined; worth reporting if the code is free of undefined behaviour%s", hint);
 }
 

@@ -5,6 +5,7 @@
 #include "harness/code/sass/diff.h"
 #include "harness/code/sass/endless.h"
 #include "harness/code/sass/pieces.h"
+#include "harness/explain/parts.h"
 #include "harness/explain/stage.h"
 
 #define POLLING                                                                                                \
@@ -12,6 +13,17 @@
     "volatile read, or a barrier"
 
 enum { MOST_CHANGES = 3, NARROWEST_VECTOR = 64 };
+
+// What a macro leaves out, the compiler has not removed. NDEBUG is the exception that is worth telling.
+static bool has_own_macro(struct lab *lab, size_t variant, size_t other)
+{
+    flag_list own = parts_only_in(lab->arena, lab->trial->entrants[variant].variant->flags,
+                                  lab->trial->entrants[other].variant->flags);
+    for (size_t i = 0; i < own.count; i++)
+        if (text_among(own.at[i].name, "D U I include") && !text_equal(own.at[i].value, "NDEBUG"))
+            return true;
+    return false;
+}
 
 static sass_change_list changes_between(struct lab *lab, size_t good, size_t bad)
 {
@@ -21,7 +33,9 @@ static sass_change_list changes_between(struct lab *lab, size_t good, size_t bad
     const char *only = lab->trial->entrants[bad].kernel;
     size_t kept = 0;
     for (size_t i = 0; i < all.count; i++)
-        if (!only || text_equal(only, all.at[i].kernel))
+        if ((!only || text_equal(only, all.at[i].kernel)) &&
+            !((all.at[i].kind == SASS_REMOVED_WAIT || all.at[i].kind == SASS_REMOVED_ATOMIC) &&
+              (has_own_macro(lab, good, bad) || has_own_macro(lab, bad, good))))
             all.at[kept++] = all.at[i];
     all.count = kept;
     return all;

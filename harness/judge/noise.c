@@ -196,7 +196,7 @@ static size_t mark_number(struct line *line, size_t at, struct reading *reading)
     size_t last = figure_end(line, at);
     bool unit = label_time_unit(line, last + 1);
     bool labelled = label_makes_time(label, token);
-    if (label == LABEL_TIME && !unit && inside_label(line, start, at))
+    if ((label == LABEL_TIME || label == LABEL_RESIDUAL) && !unit && inside_label(line, start, at))
         return at;
     bool counts = token->kind == TOKEN_INTEGER && line_has_word(line, last + 1, COUNTED_WORDS);
     bool behind_time = reading->timed && (start == at || (start + 1 == at && token_is_mark(token - 1, "(")));

@@ -151,10 +151,12 @@ void reference_learn(struct reference *reference, const struct trial *trial, run
     enum { MOST_RUNS = 16 };
     struct arena scratch = {0};
     strings outputs = {0};
-    for (size_t r = 0; r < runs.count && r < MOST_RUNS; r++) {
+    for (size_t r = 0, different = 0; r < runs.count && different < MOST_RUNS; r++) {
         strings own = outputs_of(&scratch, runs.at[r]);
+        size_t before = outputs.count;
         for (size_t i = 0; i < own.count; i++)
             strings_add_once(&scratch, &outputs, own.at[i]);
+        different += outputs.count > before;
     }
     const char *signature = strings_join(&scratch, outputs, "\n");
     if (!reference->signature || !text_equal(reference->signature, signature)) {

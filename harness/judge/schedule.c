@@ -182,6 +182,11 @@ static void ask_repeats(struct scheduler *scheduler)
     }
 }
 
+static size_t reference_runs_wanted(const struct trial *trial)
+{
+    return trial->reference_noisy ? NOISY_REFERENCE_RUNS : DOUBTED_REFERENCE_RUNS;
+}
+
 static void ask_reference_runs(struct scheduler *scheduler)
 {
     const struct trial *trial = scheduler->trial;
@@ -191,8 +196,7 @@ static void ask_reference_runs(struct scheduler *scheduler)
         differs |= scheduler->programs.at[i]->failure == VERDICT_DIFFERS;
         reference = scheduler->programs.at[i] == trial->reference ? scheduler->programs.at[i] : reference;
     }
-    if (!differs || !reference ||
-        reference->counted >= (trial->reference_noisy ? NOISY_REFERENCE_RUNS : DOUBTED_REFERENCE_RUNS))
+    if (!differs || !reference || reference->counted >= reference_runs_wanted(trial))
         return;
     ask(scheduler, reference, ROLE_CHECK);
     const struct run *since = reference->runs.at[trial->reference_noisy ? reference->runs.count - 1 : 0];
@@ -252,14 +256,44 @@ static int by_urgency(const void *one, const void *other, void *context)
     return rank_a != rank_b ? (rank_a < rank_b ? -1 : 1) : (a->variant > b->variant) - (a->variant < b->variant);
 }
 
-request_list schedule_next(struct arena *arena, const struct trial *trial)
+static struct scheduler start(struct arena *arena, const struct trial *trial, bool blocked_too)
 {
     struct scheduler scheduler = {.arena = arena, .trial = trial};
     for (size_t i = 0; i < trial->programs.count; i++)
-        if (!trial->programs.at[i]->blocked)
+        if (blocked_too || !trial->programs.at[i]->blocked)
             vec_push(arena, &scheduler.programs, trial->programs.at[i]);
     if (scheduler.programs.count)
         qsort_r(scheduler.programs.at, scheduler.programs.count, sizeof(struct program *), by_urgency, (void *)trial);
+    return scheduler;
+}
+
+void schedule_withhold(struct arena *arena, struct trial *trial, const char *why)
+{
+    struct scheduler scheduler = start(arena, trial, true);
+    ask_confirmations(&scheduler);
+    bool kills_unconfirmed = scheduler.requests.count > 0;
+    bool reference_unsure = trial->reference && trial->reference->counted < reference_runs_wanted(trial);
+    for (size_t i = 0; i < trial->programs.count; i++) {
+        struct program *program = trial->programs.at[i];
+        enum verdict verdict = program->ruling.verdict;
+        bool unsure = verdict <= VERDICT_TIMEOUT ? kills_unconfirmed && !*program->witness->proof
+                      : verdict < VERDICT_FLAKY
+                          ? program->counted < FAILURE_RUNS || (verdict == VERDICT_DIFFERS && reference_unsure)
+                          : verdict == VERDICT_OK && (double)program->counted < trial->test->repeat;
+        if (!unsure)
+            continue;
+        program->ruling = (struct ruling){
+            VERDICT_NOT_RUN, text_format(arena, "%s; unconfirmed after %zu run%s: %s%s%s", why, program->counted,
+                                         text_plural(program->counted), verdict_name(verdict),
+                                         *program->ruling.detail ? ", " : "", program->ruling.detail)};
+        program->failure = VERDICT_NOT_RUN;
+        program->time = statistics_estimate(NULL, 0);
+    }
+}
+
+request_list schedule_next(struct arena *arena, const struct trial *trial)
+{
+    struct scheduler scheduler = start(arena, trial, false);
     static void (*const PHASES[])(struct scheduler *) = {ask_first_runs,     ask_confirmations, ask_repeats,
                                                          ask_reference_runs, ask_samples,       ask_owed_samples};
     for (size_t i = 0; i < COUNT_OF(PHASES) && scheduler.programs.count && !scheduler.requests.count; i++)

@@ -13,6 +13,8 @@ typedef VEC(struct run_request) request_list;
 
 // The next batch; judge again once it is done. None when the trial is complete.
 request_list schedule_next(struct arena *arena, const struct trial *trial);
+// For a trial that was stopped: turns each verdict that still waits for runs into not_run, and says what was seen.
+void schedule_withhold(struct arena *arena, struct trial *trial, const char *why);
 
 // What the runs so far say of how long one may take. Start one zeroed.
 struct pace {

@@ -7,6 +7,7 @@
 typedef uint64_t device_address;
 
 enum {
+    DRIVER_COMPUTE_MODE = 20,
     DRIVER_L2_BYTES = 38,
     DRIVER_ARCH_MAJOR = 75,
     DRIVER_ARCH_MINOR = 76,

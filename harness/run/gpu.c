@@ -32,6 +32,7 @@ static struct gpu describe(struct arena *arena, struct worker *monitor, int ordi
                         .driver = worker_value(reply, "driver"),
                         .cuda = (int)text_long(worker_value(reply, "cuda")),
                         .arch = (int)text_long(worker_value(reply, "arch")),
+                        .exclusive = text_long(worker_value(reply, "mode")) != 0,
                         .ordinal = ordinal,
                         .visible = (int)text_long(worker_value(reply, "visible")),
                         .monitor = monitor};

@@ -11,6 +11,7 @@ struct gpu {
     const char *driver;
     int cuda; // the driver's CUDA version: 13000 for 13.0
     int arch;
+    bool exclusive; // it takes one context at a time
     int ordinal;
     int visible;       // how many GPUs there are
     strings selection; // the changes to the environment under which a process sees this one alone

@@ -17,7 +17,7 @@ static int take(const struct gpu *gpu, const char *what, void (*waiting)(void *c
     snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "flagmatrix/%s/%s", what, gpu->uuid);
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     while (fd >= 0 && bind(fd, (const struct sockaddr *)&address, sizeof address) != 0) {
-        if (errno != EADDRINUSE || interrupt_pending()) {
+        if (errno != EADDRINUSE || !waiting || interrupt_pending()) {
             close(fd);
             return -1;
         }
@@ -34,6 +34,13 @@ int gpu_lock(const struct gpu *gpu, void (*waiting)(void *context), void *contex
     int lock = take(gpu, "run", waiting, context);
     gpu_unlock(door);
     return lock;
+}
+
+bool gpu_is_wanted(const struct gpu *gpu)
+{
+    int door = take(gpu, "door", NULL, NULL);
+    gpu_unlock(door);
+    return door < 0;
 }
 
 void gpu_unlock(int lock)

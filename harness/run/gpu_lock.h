@@ -6,4 +6,6 @@
 // Waits for its turn, and calls `waiting` meanwhile. Returns -1 after an interrupt, or where the system has no such
 // locks.
 int gpu_lock(const struct gpu *gpu, void (*waiting)(void *context), void *context);
+// Whether another command waits for it.
+bool gpu_is_wanted(const struct gpu *gpu);
 void gpu_unlock(int lock);

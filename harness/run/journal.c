@@ -22,11 +22,13 @@ static const char *checksum(struct arena *arena, strings cells)
     return text_format(arena, "x%.*s", CHECKSUM_DIGITS, hash_text(arena, hash));
 }
 
-static const struct run *keep(struct arena *arena, strings columns, strings cells)
+static const struct run *keep(struct arena *arena, strings columns, strings cells, run_list earlier)
 {
-    struct run *run = ARENA_NEW(arena, struct run, 1);
-    *run = run_from_cells(arena, columns, strings_copy(arena, cells));
-    return run;
+    struct arena scratch = {0};
+    struct run run = run_from_cells(&scratch, columns, cells);
+    const struct run *kept = run_keep(arena, &run, earlier.count ? earlier.at[earlier.count - 1] : NULL);
+    arena_free(&scratch);
+    return kept;
 }
 
 static strings parse_line(struct arena *arena, const char *line)
@@ -46,8 +48,10 @@ void journal_parse(struct arena *arena, const char *text, run_list *runs)
         strings cells = parse_line(&scratch, lines.at[i]);
         if (cells.count > 1 && cells.count == columns.count) {
             cells.count--;
-            if (text_equal(cells.at[cells.count], checksum(&scratch, cells)))
-                vec_push(arena, runs, keep(arena, columns, cells));
+            if (text_equal(cells.at[cells.count], checksum(&scratch, cells))) {
+                const struct run *run = keep(arena, columns, cells, *runs);
+                vec_push(arena, runs, run);
+            }
         }
         arena_free(&scratch);
     }
@@ -94,7 +98,7 @@ bool journal_append(struct journal *journal, const struct run *run, const struct
     for (size_t i = 0; i < cells.count; i++)
         for (char *at = strpbrk(cells.at[i], "\r\n"); at; at = strpbrk(at, "\r\n"))
             *at = ' ';
-    *stored = keep(journal->arena, run_columns(&scratch), cells);
+    *stored = keep(journal->arena, run_columns(&scratch), cells, journal->runs);
     vec_push(&scratch, &cells, checksum(&scratch, cells));
     bool ok = journal->fd >= 0 || start_file(journal, &out, error);
     table_write_row(&out, cells);

@@ -50,6 +50,7 @@ static const struct column {
     {"opened_gpu", TEXT, AT(opened_gpu), NULL},
     {"gpu", TEXT, AT(gpu), NULL},
     {"gpu_id", TEXT, AT(gpu_id), NULL},
+    {"site", TEXT, AT(site), NULL},
     {"other_users", NUMBER, AT(other_users), NULL},
 };
 
@@ -114,4 +115,25 @@ struct run run_from_cells(struct arena *arena, strings columns, strings cells)
             set_cell(arena, &run, &COLUMNS[i], cells.at[at]);
     }
     return run;
+}
+
+const struct run *run_keep(struct arena *arena, const struct run *run, const struct run *like)
+{
+    struct run *copy = ARENA_NEW(arena, struct run, 1);
+    struct run empty = run_empty();
+    *copy = *run;
+    for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
+        void *field = (char *)copy + COLUMNS[i].offset;
+        const void *other = (const char *)(like ? like : &empty) + COLUMNS[i].offset;
+        if (COLUMNS[i].form == TEXT) {
+            const char **text = field;
+            const char *same = *(const char *const *)other;
+            *text = text_equal(*text, same) ? same : text_copy(arena, *text);
+        } else if (COLUMNS[i].form == WORDS) {
+            strings *words = field;
+            *words =
+                strings_equal(*words, *(const strings *)other) ? *(const strings *)other : strings_copy(arena, *words);
+        }
+    }
+    return copy;
 }

@@ -47,6 +47,7 @@ struct run {
     const char *opened_gpu; // "no" if the watchdog ended it before it had opened the GPU; "" if it had, or unknown
     const char *gpu;        // the model that it ran on; "" if it needed none
     const char *gpu_id;
+    const char *site;   // equal for runs on one host and GPU
     double other_users; // processes that had a context on that GPU shortly before
 };
 
@@ -58,3 +59,5 @@ strings run_columns(struct arena *arena);
 strings run_cells(struct arena *arena, const struct run *run);
 // `columns` may be those of an older journal.
 struct run run_from_cells(struct arena *arena, strings columns, strings cells);
+// A copy in `arena`, which shares its text with `like` wherever that has the same. `like` may be NULL.
+const struct run *run_keep(struct arena *arena, const struct run *run, const struct run *like);

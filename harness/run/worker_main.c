@@ -38,9 +38,11 @@ static bool describe(struct arena *arena, struct state *state, int device, const
     int major = 0;
     int minor = 0;
     int visible = 0;
+    int mode = 0;
     if (!DRIVER_CALL(driver, error, cuDriverGetVersion, &cuda) ||
         !DRIVER_CALL(driver, error, cuDeviceGetCount, &visible) ||
         !DRIVER_CALL(driver, error, cuDeviceGetName, name, NAME_BYTES - 1, device) ||
+        !DRIVER_CALL(driver, error, cuDeviceGetAttribute, &mode, DRIVER_COMPUTE_MODE, device) ||
         !DRIVER_CALL(driver, error, cuDeviceGetAttribute, &major, DRIVER_ARCH_MAJOR, device) ||
         !DRIVER_CALL(driver, error, cuDeviceGetAttribute, &minor, DRIVER_ARCH_MINOR, device))
         return false;
@@ -49,7 +51,7 @@ static bool describe(struct arena *arena, struct state *state, int device, const
                      text_format(arena, "driver=%s%sCUDA %d.%d", version ? version : "", version ? ", " : "",
                                  cuda / 1000, cuda % 1000 / 10),
                      text_format(arena, "cuda=%d", cuda), text_format(arena, "arch=%d", 10 * major + minor),
-                     text_format(arena, "visible=%d", visible));
+                     text_format(arena, "visible=%d", visible), text_format(arena, "mode=%d", mode));
     return true;
 }
 

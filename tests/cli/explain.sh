@@ -22,6 +22,16 @@ test_an_endless_loop_is_named_by_its_line_and_its_twin_is_not() {
     grep -q 'spin_counter.cu:' "$REPORT/evidence/spin_counter/endless_loop.sass.diff"
 }
 
+test_a_wait_that_a_macro_leaves_out_is_not_called_removed() {
+    without_gpu
+    matrix plain fixed=-DFIX
+    sed 's/^    while (present.*/#ifdef FIX\nwhile (*(volatile int *)\&present < WARPS) {}\n#else\n&\n#endif/' \
+        "$ROOT/kernels/spin_counter.cu" >both.cu
+    run 3 both.cu -I "$ROOT/kernels" --arch sm_90
+    equal "$(finding endless_loop condition)" v=plain
+    [[ $(finding endless_loop summary) != *volatile* ]] || fail 'the cure is blamed'
+}
+
 test_a_hoisted_poll_is_named_by_its_line_and_its_twin_is_not() {
     without_gpu
     run 3 "$ROOT/kernels/cases.csv" --case stop_flag --case stop_flag_fixed --arch sm_90
@@ -81,6 +91,8 @@ test_no_explain_makes_no_follow_ups() {
     run 1 "$ROOT/kernels/host_overflow.c" --no-explain
     equal "$(finding wrong condition)" v=release
     equal "$(rows followups.csv)" 0
+    run 1 "$ROOT/kernels/host_overflow.c" --expect nowhere
+    matches "$(finding wrong cause)" 'fails under every flag'
 }
 
 test_a_dropped_flag_is_a_part_too_and_an_idle_one_is_no_cause() {

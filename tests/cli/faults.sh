@@ -63,6 +63,7 @@ test_nothing_outlives_a_killed_ninja() {
     eventually all_ended
     eventually is_free
     verdict leaves_and_hangs not_run
+    matches "$(cells environment.csv value key=toolkit)" '^[0-9]'
 }
 
 # on_small_disk FUNCTION: runs it where ./disk is a file system of 2 MB.

@@ -82,3 +82,29 @@ test_other_users_of_the_gpu_are_warned_of() {
     said '^Warning: something else is using the GPU'
     matches "$(cells environment.csv value key=notices)" 'using the GPU during 3 runs'
 }
+
+test_two_commands_share_a_gpu_in_exclusive_mode() {
+    local words=("$PROGRAMS/kernels.cu" --kernel twice --grid 2 --block 4 --params 'out:i32[8] in:i32[8]=index i32=8'
+        --repeat 300 --no-timing --no-explain)
+    export STAND_IN_EXCLUSIVE=$PWD/context
+    matrix only
+    REPORT=other in_background "${words[@]}"
+    run 0 "${words[@]}"
+    ends_with 0
+}
+
+test_a_program_that_prints_its_host_differs_on_no_other() {
+    unshare -ru true 2>/dev/null || skip 'no private host names here'
+    export RECORD=$PWD/record.txt GATE=$PWD/gate
+    sed 's/puts("started");/char host[99]; gethostname(host, 99); puts(host);/' "$PROGRAMS/misbehave.c" >host.c
+    modes good gated
+    in_background host.c
+    eventually recorded gated 1
+    kill -INT "$STARTED"
+    ends_with 130
+    touch "$GATE"
+    # shellcheck disable=SC2016 # for the inner shell
+    exits 0 unshare -ru sh -c 'hostname elsewhere && exec "$@"' sh "$FLAGMATRIX" run host.c -m matrix.csv -o "$REPORT"
+    equal "$(cells runs.csv role variant=baseline | sed -n 2p) $(cells runs.csv variant | sed -n 2p)" 'check baseline'
+    equal "$(cells findings.csv kind)" unstable
+}

@@ -23,7 +23,7 @@ test_a_million_variants_are_listed_as_forty_at_most() {
 test_pairwise_pins_a_condition_down() {
     axes 6 4
     run 1 axes.c --pairwise -DNAP=0 --flags '"-DFAILS=A(2)==3&&A(5)>2"'
-    said '^1 case, [0-9]+ variants, and more round any failure'
+    said '^1 case, [0-9]+ variants, and more around any failure'
     equal "$(cells findings.csv condition)" 'a2=3 and a5=3|4'
     (($(rows results.csv) < 100))
     equal "$(cells results.csv variant | sort | uniq -d)" ''
@@ -62,4 +62,29 @@ test_bad_budgets_and_slurm_options_are_refused() {
     said 'for --slurm'
     run 2 "$PROGRAMS/launch.cu" --slurm
     said 'no GPU to ask; add --arch'
+}
+
+test_what_a_budget_leaves_unconfirmed_is_no_verdict() {
+    export RECORD=$PWD/record.txt GATE=$PWD/gate
+    modes good status differs gated
+    run 3 "$PROGRAMS/misbehave.c" --budget 4s --timeout 100 --repeat 2
+    verdict good not_run 'budget was spent'
+    equal "$(rows results.csv verdict=not_run) $(rows findings.csv)" '4 0'
+}
+
+test_an_edit_ends_the_growth_and_keeps_the_earlier_waves() {
+    local file
+    export RECORD=$PWD/record.txt GATE=$PWD/gate
+    for file in own.c matrix.csv; do
+        rm -rf "$REPORT" "$RECORD" "$GATE"
+        cp "$PROGRAMS/misbehave.c" own.c
+        matrix gated=-DMODE=gated b c d e f g h i=-DLATE
+        in_background own.c --budget 1h
+        eventually recorded gated 1
+        echo 'half a line' >>$file
+        touch "$GATE"
+        ends_with 3
+        equal "$(rows results.csv verdict=ok) $(result i verdict)" '8 not_run'
+        matches "$(cells environment.csv value key=notices)" "no further variants were built.*$file"
+    done
 }

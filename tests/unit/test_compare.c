@@ -179,6 +179,10 @@ TEST(a_residual_is_noted_while_the_own_check_passes)
     assert_true(compare_text(arena, &reference, text_bytes("max error 0.25, sum 4"), EXACT, true).kind);
     assert_int_equal(compare_text(arena, &reference, text_bytes("max error nan, sum 3"), EXACT, true).kind,
                      DIFFERENCE_NEW_NAN);
+    reference = learn(STRINGS(arena, "PSNR host(way 1) against device(way 2) : inf"), PRINTING_HOST);
+    struct bytes lossy = text_bytes("PSNR host(way 1) against device(way 2) : 62.8");
+    assert_int_equal(compare_text(arena, &reference, lossy, EXACT, true).kind, DIFFERENCE_NONE);
+    assert_true(compare_text(arena, &reference, lossy, EXACT, false).kind);
 }
 
 TEST(a_difference_shows_both_lines)

@@ -90,6 +90,14 @@ TEST(every_possible_pair_meets_and_no_other)
     }
 }
 
+TEST(a_narrow_only_keeps_the_pairs_that_are_left)
+{
+    struct matrix matrix = make_matrix(12, 4, false);
+    variant_list variants =
+        cover(&matrix, "a0=v3 and a1=v3 and a2=v3 and a3=v3 and a4=v3 and a5=v3 and a6=v3 and a7=v3 and a11=v3");
+    assert_int_equal(pairs_of(variants, "").count, 45 + 9 * 12 + 12 + 3 * 16);
+}
+
 TEST(single_changes_and_then_all_pairs_rank_first)
 {
     struct matrix matrix = make_matrix(5, 4, false);
@@ -151,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ten_axes_of_four_take_at_most_forty),
         cmocka_unit_test(every_possible_pair_meets_and_no_other),
+        cmocka_unit_test(a_narrow_only_keeps_the_pairs_that_are_left),
         cmocka_unit_test(single_changes_and_then_all_pairs_rank_first),
         cmocka_unit_test(filling_in_finds_the_true_condition),
     };
