@@ -1,10 +1,20 @@
 #include "base/sheet.h"
 
-#include "base/file.h"
-
 #include <ctype.h>
+#include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
+#include <stdio.h>
+
+enum { TITLE_LINES = 100, MOST_COLUMNS = 16384, EXCERPT_BYTES = 80 };
+
+static size_t count_of(const char *text, const char *characters)
+{
+    size_t count = 0;
+    for (text = strpbrk(text, characters); text; text = strpbrk(text + 1, characters))
+        count++;
+    return count;
+}
 
 static bool convert(struct arena *arena, const char *encoding, struct bytes *text)
 {
@@ -21,27 +31,58 @@ static bool convert(struct arena *arena, const char *encoding, struct bytes *tex
     return ok;
 }
 
+// Text pasted from a page brings no-break and thin spaces, and joined files a byte-order mark in their middle.
+static void mend_spaces(char *text)
+{
+    static const struct {
+        const char *odd;
+        bool wide;
+    } SPACES[] = {{"\u00a0", true}, {"\u2007", true},  {"\u2009", true},
+                  {"\u202f", true}, {"\u200b", false}, {"\ufeff", false}};
+    char *out = text;
+    while (*text) {
+        size_t i = (unsigned char)*text < 0xc2 ? COUNT_OF(SPACES) : 0;
+        while (i < COUNT_OF(SPACES) && !text_starts(text, SPACES[i].odd))
+            i++;
+        if (i == COUNT_OF(SPACES)) {
+            *out++ = *text++;
+            continue;
+        }
+        text += strlen(SPACES[i].odd);
+        if (SPACES[i].wide)
+            *out++ = ' ';
+    }
+    *out = '\0';
+}
+
 static bool decode(struct arena *arena, const char *path, struct bytes *text, struct error *error)
 {
     bool wide = text_starts(text->at, "\xff\xfe") || text_starts(text->at, "\xfe\xff");
     if (!convert(arena, wide ? "UTF-16" : "UTF-8", text) || strlen(text->at) != text->size)
         return error_input(error, "%s:%zu: this is not UTF-8 or UTF-16 text; save the file as \"CSV UTF-8\"", path,
-                           text_split(arena, text->at, "\n").count);
-    *text = text_bytes(text->at + (text_starts(text->at, "\xef\xbb\xbf") ? 3 : 0));
-    return true;
-}
-
-static const char *trim_cell(struct arena *arena, const char *cell)
-{
-    return text_trim(arena, strings_join(arena, text_split(arena, cell, "\xc2\xa0"), " "));
+                           count_of(text->at, "\n") + 1);
+    mend_spaces((char *)text->at);
+    *text = text_bytes(text->at);
+    // A row costs about as much memory as a few cells.
+    return count_of(text->at, ",;\t") + 2 * count_of(text->at, "\r\n") <= SHEET_MOST_CELLS ||
+           error_input(error, "%s: it has more than %d cells; delete empty rows and columns, or split it", path,
+                       SHEET_MOST_CELLS);
 }
 
 static const char *column_name(struct arena *arena, const char *cell)
 {
-    char *name = text_copy(arena, trim_cell(arena, cell));
+    char *name = text_copy(arena, sheet_cell_text(arena, cell));
     for (char *at = name; *at; at++)
         *at = (char)(*at == ' ' || *at == '-' ? '_' : tolower((unsigned char)*at));
     return name;
+}
+
+static strings cells_of(struct arena *arena, const char *line, char delimiter)
+{
+    struct table table;
+    struct error ignored;
+    table_parse_typed(arena, "", text_bytes(line), delimiter, &table, &ignored);
+    return table.columns;
 }
 
 struct header {
@@ -50,31 +91,39 @@ struct header {
 };
 
 // The header is the line, among the first few, in which some delimiter sets apart the most known columns.
-static struct header find_header(struct arena *arena, strings lines, strings known)
+static struct header find_header(strings lines, strings known)
 {
-    enum { TITLE_LINES = 100 };
     struct header best = {0, ','};
     size_t most = 0;
-    for (size_t i = 0; i < lines.count && i < TITLE_LINES && most < 2; i++) {
-        for (const char *delimiter = ",;\t"; *delimiter && *lines.at[i] != '#'; delimiter++) {
-            struct table table;
-            struct error ignored;
-            size_t score = 0;
-            table_parse(arena, "", text_bytes(lines.at[i]), *delimiter, &table, &ignored);
-            for (size_t c = 0; c < table.columns.count; c++)
-                score += strings_have(known, column_name(arena, table.columns.at[c]));
-            if (score > most) {
-                most = score;
+    for (size_t i = 0; i < lines.count && i < TITLE_LINES; i++) {
+        for (const char *delimiter = ",;\t"; *delimiter && lines.at[i][strspn(lines.at[i], " \"")] != '#';
+             delimiter++) {
+            struct arena scratch = {0};
+            strings cells = cells_of(&scratch, lines.at[i], *delimiter);
+            strings found = {0};
+            for (size_t c = 0; c < cells.count && c < MOST_COLUMNS; c++) {
+                const char *name = column_name(&scratch, cells.at[c]);
+                if (strings_have(known, name))
+                    strings_add_once(&scratch, &found, name);
+            }
+            if (found.count > most) {
+                most = found.count;
                 best = (struct header){i, *delimiter};
             }
+            arena_free(&scratch);
         }
     }
     return best;
 }
 
-static bool is_spreadsheet_error(const char *cell)
+// Sorting a sheet moves its header down among the rows, and those above it would pass for a title.
+static bool is_data(struct arena *arena, const struct table *table, const char *line, strings known)
 {
-    return text_among(cell, "#NAME? #VALUE! #REF! #ERROR! #N/A #DIV/0!") || text_starts(cell, "Err:5");
+    strings cells = cells_of(arena, line, table->delimiter);
+    size_t first = strings_find(table->columns, known.at[0]);
+    size_t second = strings_find(table->columns, known.at[1]);
+    return first < cells.count && second < cells.count && second < table->columns.count && *cells.at[0] != '#' &&
+           *cells.at[first] && *cells.at[second] && !strpbrk(cells.at[first], " :=");
 }
 
 // Empties the title and the comments, whose quotes mean nothing, and keeps every line's number.
@@ -83,7 +132,7 @@ static struct bytes blank_asides(struct arena *arena, strings lines, size_t head
     bool quoted = false;
     for (size_t i = 0; i < lines.count; i++) {
         const char *start = lines.at[i] + strspn(lines.at[i], " ");
-        bool comment = *start == '#' && !is_spreadsheet_error(text_slice(arena, start, strcspn(start, ",;\t\r")));
+        bool comment = *start == '#' && !sheet_is_error(text_slice(arena, start, strcspn(start, ",;\t\r")));
         if (i < header_line || (comment && !quoted))
             lines.at[i] = "";
         for (const char *at = strchr(lines.at[i], '"'); at; at = strchr(at + 1, '"'))
@@ -94,10 +143,14 @@ static struct bytes blank_asides(struct arena *arena, strings lines, size_t head
 
 static bool check_columns(struct arena *arena, struct table *table, strings known, size_t required, struct error *error)
 {
+    if (table->columns.count > MOST_COLUMNS)
+        return error_input(error, "there are more than %d columns; delete the empty ones", MOST_COLUMNS);
     for (size_t i = 0; i < table->columns.count; i++) {
         const char *name = table->columns.at[i] = column_name(arena, table->columns.at[i]);
-        if (*name && !strings_have(known, name))
+        if (*name && !strings_have(known, name)) {
+            name = text_excerpt(arena, text_bytes(name), EXCERPT_BYTES);
             return error_input(error, "unknown column \"%s\"; %s", name, text_suggest(arena, name, known));
+        }
         if (*name && strings_find(table->columns, name) < i)
             return error_input(error, "the column \"%s\" stands twice; remove one", name);
     }
@@ -111,11 +164,14 @@ static bool check_columns(struct arena *arena, struct table *table, strings know
 static bool clean_row(struct arena *arena, const struct table *table, strings cells, struct error *error)
 {
     for (size_t i = 0; i < cells.count; i++) {
-        const char *cell = cells.at[i] = trim_cell(arena, cells.at[i]);
+        const char *cell = cells.at[i] = sheet_cell_text(arena, cells.at[i]);
+        if (strlen(cell) > SHEET_MOST_CELL_BYTES)
+            return error_input(error, "a cell holds more than %d bytes; shorten it, or close a quote that is open",
+                               SHEET_MOST_CELL_BYTES);
         if (*cell && (i >= table->columns.count || !*table->columns.at[i]))
             return error_input(error, "\"%s\" stands under no column; put quotes round a cell that holds a separator",
-                               cell);
-        if (is_spreadsheet_error(cell))
+                               text_excerpt(arena, text_bytes(cell), EXCERPT_BYTES));
+        if (sheet_is_error(cell))
             return error_input(
                 error, "%s is %s: a spreadsheet took the text for a formula; type it again behind an apostrophe",
                 table->columns.at[i], cell);
@@ -138,15 +194,19 @@ bool sheet_parse(struct arena *arena, const char *path, struct bytes text, strin
     if (!decode(arena, path, &text, error))
         return false;
     strings lines = text_split(arena, text.at, strchr(text.at, '\n') ? "\n" : "\r");
-    struct header header = find_header(arena, lines, known);
-    if (!table_parse(arena, path, blank_asides(arena, lines, header.line), header.delimiter, table, error))
+    struct header header = find_header(lines, known);
+    const char *above = header.line ? lines.at[header.line - 1] : "";
+    if (!table_parse_typed(arena, path, blank_asides(arena, lines, header.line), header.delimiter, table, error))
         return false;
     if (!check_columns(arena, table, known, required, error))
         return error_at(error, "%s:%zu", path, table->header_line ? table->header_line : 1);
+    if (is_data(arena, table, above, known))
+        return error_input(error, "%s:%zu: this row stands above the header; move it below, or put # before a title",
+                           path, header.line);
     size_t kept = 0;
     for (size_t i = 0; i < table->rows.count; i++) {
         struct table_row row = table->rows.at[i];
-        if (*row.cells.at[0] == '#' && !is_spreadsheet_error(row.cells.at[0]))
+        if (*row.cells.at[0] == '#' && !sheet_is_error(row.cells.at[0]))
             continue;
         if (!clean_row(arena, table, row.cells, error))
             return error_at(error, "%s:%zu", path, row.line);
@@ -157,31 +217,26 @@ bool sheet_parse(struct arena *arena, const char *path, struct bytes text, strin
     return kept || error_input(error, "%s: there is no row below the header; add one", path);
 }
 
+bool sheet_read_bytes(struct arena *arena, const char *path, struct bytes *text, struct error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return error_input(error, "cannot read %s: %s", path, strerror(errno));
+    struct buffer all = {.arena = arena};
+    char chunk[BUFSIZ];
+    while (all.size <= SHEET_MOST_BYTES && !feof(file) && !ferror(file))
+        buffer_write(&all, chunk, fread(chunk, 1, sizeof chunk, file));
+    bool ok = !ferror(file) || error_input(error, "cannot read %s: %s", path, strerror(errno));
+    fclose(file);
+    *text = buffer_bytes(&all);
+    return ok && (all.size <= SHEET_MOST_BYTES ||
+                  error_input(error, "%s is larger than %d MiB; check that it is the right file, or split it", path,
+                              SHEET_MOST_BYTES >> 20));
+}
+
 bool sheet_read(struct arena *arena, const char *path, strings known, size_t required, struct table *table,
                 struct error *error)
 {
     struct bytes text;
-    if (!file_read(arena, path, &text, error))
-        return error_input(error, "%s", error->text);
-    return sheet_parse(arena, path, text, known, required, table, error);
-}
-
-bool sheet_yes(const char *cell, bool *yes, struct error *error)
-{
-    struct arena arena = {0};
-    const char *word = column_name(&arena, cell);
-    *yes = text_among(word, "yes y true 1");
-    bool no = !*word || text_among(word, "no n false 0");
-    arena_free(&arena);
-    return *yes || no || error_input(error, "\"%s\" is neither yes nor no; write yes, or leave it empty", cell);
-}
-
-bool sheet_number(const char *cell, double *value, struct error *error)
-{
-    struct arena arena = {0};
-    strings parts = text_split(&arena, cell, ",");
-    bool thousands = parts.count == 2 && strlen(parts.at[1]) == 3 && *cell != '0';
-    bool ok = !thousands && text_to_double(strings_join(&arena, parts, "."), value);
-    arena_free(&arena);
-    return ok || error_input(error, "\"%s\" is not a plain number; write it like 2.5 or 1e-4, with no unit", cell);
+    return sheet_read_bytes(arena, path, &text, error) && sheet_parse(arena, path, text, known, required, table, error);
 }

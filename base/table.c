@@ -10,6 +10,7 @@ struct reader {
     struct table *table;
     struct table_row row;
     size_t line;
+    bool typed;
 };
 
 // An apostrophe before such a start counts too, or reading would take off one that belongs to the text.
@@ -23,7 +24,7 @@ static void on_cell(void *data, size_t size, void *context)
 {
     struct reader *reader = context;
     const char *cell = text_slice(reader->arena, data, size);
-    vec_push(reader->arena, &reader->row.cells, cell + (*cell == '\'' && starts_like_formula(cell)));
+    vec_push(reader->arena, &reader->row.cells, cell + (!reader->typed && *cell == '\'' && starts_like_formula(cell)));
 }
 
 static void on_row(int ending, void *context)
@@ -46,15 +47,18 @@ static int never_space(unsigned char c)
     return 0;
 }
 
-bool table_parse(struct arena *arena, const char *path, struct bytes text, char delimiter, struct table *table,
-                 struct error *error)
+static int is_blank(unsigned char c)
 {
-    *table = (struct table){.path = path};
-    struct reader reader = {arena, table, {.line = 1}, 1};
+    return c == ' ';
+}
+
+static bool parse(struct reader reader, const char *path, struct bytes text, char delimiter, struct error *error)
+{
+    *reader.table = (struct table){.path = path, .delimiter = delimiter};
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)delimiter);
-    csv_set_space_func(&parser, never_space);
+    csv_set_space_func(&parser, reader.typed ? is_blank : never_space);
     bool ok = true;
     // Line by line, so that each row knows where it starts.
     for (size_t at = 0; ok && at < text.size; reader.line++) {
@@ -69,6 +73,18 @@ bool table_parse(struct arena *arena, const char *path, struct bytes text, char 
     csv_free(&parser);
     return ok || error_input(error, "%s:%zu: a quote is never closed; inside a quoted cell, write \" as \"\"", path,
                              reader.row.line);
+}
+
+bool table_parse(struct arena *arena, const char *path, struct bytes text, char delimiter, struct table *table,
+                 struct error *error)
+{
+    return parse((struct reader){arena, table, {.line = 1}, 1, false}, path, text, delimiter, error);
+}
+
+bool table_parse_typed(struct arena *arena, const char *path, struct bytes text, char delimiter, struct table *table,
+                       struct error *error)
+{
+    return parse((struct reader){arena, table, {.line = 1}, 1, true}, path, text, delimiter, error);
 }
 
 bool table_read(struct arena *arena, const char *path, struct table *table, struct error *error)

@@ -12,12 +12,16 @@ struct table {
     const char *path;
     strings columns;
     size_t header_line;
+    char delimiter;
     VEC(struct table_row) rows;
 };
 
 // The first row becomes the columns. Cells keep their spaces.
 bool table_parse(struct arena *arena, const char *path, struct bytes text, char delimiter, struct table *table,
                  struct error *error);
+// For what a person typed: spaces round a cell or its quotes mean nothing, and apostrophes stay.
+bool table_parse_typed(struct arena *arena, const char *path, struct bytes text, char delimiter, struct table *table,
+                       struct error *error);
 // For files that the tool wrote.
 bool table_read(struct arena *arena, const char *path, struct table *table, struct error *error);
 // "" where the column or the cell is absent.

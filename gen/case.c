@@ -1,6 +1,7 @@
 #include "gen/case.h"
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/sheet.h"
 #include "base/shell.h"
@@ -76,6 +77,38 @@ void case_restore(struct arena *arena, struct test_case *test, const struct case
         *(double *)field = table_to_number(text);
 }
 
+// What a spreadsheet may have changed without a trace of the text that was typed.
+static bool check_cell(const struct table *table, const struct case_column *column, const char *cell,
+                       struct error *error)
+{
+    bool decimal_commas = table->delimiter == ';';
+    if (column->form == CELL_NUMBER && sheet_is_ambiguous(cell, '.') &&
+        (decimal_commas || text_among(column->name, "repeat shared")))
+        return error_input(error, "the point in %s may mark thousands or a fraction; write it like 1200 or 1.2", cell);
+    if (text_equal(column->name, "args") && decimal_commas && sheet_has_decimal_comma(cell))
+        return error_input(error,
+                           "%s may be a number with a decimal comma; write it with a point, or as '%s' if the "
+                           "program wants the comma",
+                           cell, cell);
+    return (!text_among(column->name, "name args expect") || sheet_check_unconverted(cell, error)) &&
+           (!text_among(column->name, "args build_args outputs") || sheet_check_typography(cell, error));
+}
+
+static bool read_row(struct arena *arena, const struct table *table, size_t row, const char *folder,
+                     struct test_case *test, struct error *error)
+{
+    *test = case_empty();
+    test->place = text_format(arena, "%s:%zu", table->path, table->rows.at[row].line);
+    for (const struct case_column *column = COLUMNS; column < COLUMNS + COUNT_OF(COLUMNS); column++) {
+        const char *cell = table_cell(table, row, column->name);
+        cell = column->form == CELL_WORDS ? sheet_options(cell) : cell;
+        if (*cell &&
+            (!check_cell(table, column, cell, error) || !case_set(arena, test, column->name, cell, folder, error)))
+            return error_at(error, "%s: %s", test->place, column->name);
+    }
+    return true;
+}
+
 bool cases_read(struct arena *arena, const char *path, case_list *cases, struct error *error)
 {
     enum { REQUIRED_COLUMNS = 1 };
@@ -86,19 +119,21 @@ bool cases_read(struct arena *arena, const char *path, case_list *cases, struct 
     struct table table;
     if (!sheet_read(arena, path, names, REQUIRED_COLUMNS, &table, error))
         return false;
+    if (cases->count + table.rows.count > CASE_MOST)
+        return error_input(error, "%s: there are more than %d cases; run them in several commands", path, CASE_MOST);
     const char *folder = path_real(arena, path_folder(arena, path));
+    struct map places = {.arena = arena};
+    for (size_t i = 0; i < cases->count; i++)
+        map_put(&places, cases->at[i].name, text_copy(arena, cases->at[i].place));
     for (size_t row = 0; row < table.rows.count; row++) {
-        struct test_case test = case_empty();
-        test.place = text_format(arena, "%s:%zu", path, table.rows.at[row].line);
-        for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
-            const char *cell = table_cell(&table, row, COLUMNS[i].name);
-            if (*cell && !case_set(arena, &test, COLUMNS[i].name, cell, folder, error))
-                return error_at(error, "%s: %s", test.place, COLUMNS[i].name);
-        }
-        for (size_t i = 0; i < cases->count; i++)
-            if (*test.name && text_equal(cases->at[i].name, test.name))
-                return error_input(error, "%s: the case \"%s\" is already at %s; rename one", test.place, test.name,
-                                   cases->at[i].place);
+        struct test_case test;
+        if (!read_row(arena, &table, row, folder, &test, error))
+            return false;
+        const char *earlier = map_get(&places, test.name);
+        if (*test.name && earlier)
+            return error_input(error, "%s: the case \"%s\" is already at %s; rename one", test.place, test.name,
+                               earlier);
+        map_put(&places, test.name, text_copy(arena, test.place));
         vec_push(arena, cases, test);
     }
     return true;

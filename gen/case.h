@@ -2,6 +2,8 @@
 #pragma once
 #include "gen/variant.h"
 
+enum { CASE_MOST = 10000 };
+
 struct test_case {
     const char *name;
     strings sources;

@@ -20,6 +20,8 @@ static bool find_file(struct arena *arena, const char *folder, const char **path
     const char *joined = path_join(arena, folder, *path);
     // Only the folder is resolved: a source that is a link finds its headers beside the link.
     *path = path_join(arena, path_real(arena, path_folder(arena, joined)), path_name(joined));
+    if (!file_exists(*path) && strchr(*path, '\\'))
+        return error_input(error, "there is no file %s; write / between folders", joined);
     return file_exists(*path) || error_input(error,
                                              "there is no file %s; correct the path, and put quotes round one "
                                              "with spaces",
@@ -111,7 +113,10 @@ static bool set_words(struct arena *arena, const char *column, const char *text,
 {
     if (text_equal(column, "flags"))
         return flags_read(arena, text, folder, words, error);
-    if (!shell_split(arena, text, words, error))
+    // A path with spaces needs no quotes where it stands alone.
+    if (text_among(column, "sources data expected") && strchr(text, ' ') && file_exists(path_join(arena, folder, text)))
+        *words = STRINGS(arena, text);
+    else if (!shell_split(arena, text, words, error))
         return false;
     if (text_equal(column, "sources"))
         return find_files(arena, folder, *words, error) && check_sources(*words, error);
@@ -157,7 +162,7 @@ static bool set_text(struct arena *arena, const char *column, const char *folder
     if (text_equal(column, "name"))
         return (text_equal(text_excerpt(arena, text_bytes(*text), MOST_NAME_BYTES), *text) && !strchr(*text, '/') &&
                 !text_among(*text, ". ..")) ||
-               error_input(error, "a name is one short line of text with no /; choose another");
+               error_input(error, "a name is one line of at most %d bytes with no /; choose another", MOST_NAME_BYTES);
     if (text_among(column, "cmake make"))
         return find_project(arena, column, folder, text, error);
     if (text_equal(column, "stdin"))

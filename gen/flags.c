@@ -1,8 +1,6 @@
 #include "gen/flags.h"
 
-#include "base/file.h"
 #include "base/path.h"
-#include "base/shell.h"
 
 // The options that matter here, or that take a value, as `nvcc --help` lists them.
 static const struct spelling {
@@ -64,6 +62,16 @@ static const struct spelling {
     {"MF", "dependency-output", VALUE},
     {"MT", "dependency-target-name", VALUE},
     {"time", "time", VALUE},
+    {"arbin", "archiver-binary", VALUE},
+    {"target-dir", "target-directory", VALUE},
+    {"ftemplate-backtrace-limit", "ftemplate-backtrace-limit", VALUE},
+    {"split-compile-extended", "split-compile-extended", VALUE},
+    {"fdevice-time-trace", "fdevice-time-trace", VALUE},
+    {"sanitize", "sanitize", VALUE},
+    {"run-args", "run-args", VALUE},
+    {"idp", "input-drive-prefix", VALUE},
+    {"ddp", "dependency-drive-prefix", VALUE},
+    {"dp", "drive-prefix", VALUE},
     // These are the host compiler's own, which a project's commands hold.
     {"MQ", "MQ", VALUE},
     {"iquote", "iquote", VALUE},
@@ -77,6 +85,7 @@ static const struct spelling {
     {"Xcicc", "cicc-options", PASSED},
     {"Xcudafe", "cudafe-options", PASSED},
     {"Xfatbin", "fatbin-options", PASSED},
+    {"Xarchive", "archive-options", PASSED},
     {"O", "optimize", GLUED},
     {"D", "define-macro", GLUED},
     {"U", "undefine-macro", GLUED},
@@ -85,9 +94,10 @@ static const struct spelling {
     {"l", "library", GLUED},
 };
 
-// They choose what nvcc makes, or where, and that is the tool's business.
-static const char RESERVED[] = "o odir c dc dw dlink lib shared cuda cubin fatbin ptx ltoir optix-ir E M MM MD MMD MF "
-                               "run dryrun keep keep-dir save-temps clean";
+static bool spelt(const char *name, const char *spelling)
+{
+    return *name == *spelling && text_equal(name, spelling);
+}
 
 static struct flag parse_one(struct arena *arena, strings words, size_t *at)
 {
@@ -100,7 +110,7 @@ static struct flag parse_one(struct arena *arena, strings words, size_t *at)
     flag.name = text_slice(arena, body, strcspn(body, "="));
     flag.value = given ? given : "";
     for (const struct spelling *known = SPELLINGS; known < SPELLINGS + COUNT_OF(SPELLINGS); known++) {
-        if (text_equal(flag.name, known->name) || text_equal(flag.name, known->long_name)) {
+        if (spelt(flag.name, known->name) || spelt(flag.name, known->long_name)) {
             flag.name = known->name;
             const char *next = *at < words.count ? words.at[*at] : NULL;
             if (known->form != BARE && !given && next && (*next != '-' || known->form == PASSED)) {
@@ -146,87 +156,12 @@ bool flags_is_linked(const char *path)
     return (dot && text_among(dot, ".o .obj .lo .a .so")) || (version && !version[strspn(version, "0123456789.")]);
 }
 
-bool flags_check_path(const char *path, struct error *error)
+enum flag_kind flags_kind(const struct flag *flag)
 {
-    const char *bad = strpbrk(path, "$`\"',\\\n");
-    return !bad || error_input(error, "nvcc cannot take the %s in the path %s; rename it, or move the files",
-                               *bad == '\n' ? "line break" : (char[]){*bad, 0}, path);
-}
-
-static bool names_paths(const struct flag *flag)
-{
-    const char *dot = strrchr(flag->value, '.');
-    if (!*flag->name)
-        return flags_is_source(flag->value) || (dot && text_among(dot, ".o .a .so .cubin .ptx .fatbin"));
-    return text_among(flag->name, "I L isystem optf ldir") ||
-           (text_equal(flag->name, "ccbin") && strchr(flag->value, '/'));
-}
-
-static bool make_absolute(struct arena *arena, struct flag *flag, const char *folder, struct error *error)
-{
-    strings paths = text_split(arena, flag->value, ",");
-    for (size_t i = 0; i < paths.count; i++) {
-        paths.at[i] = path_real(arena, path_join(arena, folder, paths.at[i]));
-        if (!flags_check_path(paths.at[i], error))
-            return false;
-    }
-    const char *value = strings_join(arena, paths, ",");
-    const char *glue = strlen(flag->name) == 1 ? "" : "=";
-    flag->words = STRINGS(arena, *flag->name ? text_format(arena, "-%s%s%s", flag->name, glue, value) : value);
-    return true;
-}
-
-// nvcc hands its options to a shell. It puts double quotes round macros and paths, and none round the rest.
-static bool check_flag(struct arena *arena, const struct flag *flag, struct error *error)
-{
-    const char *text = strings_join(arena, flag->words, " ");
-    bool quoted = text_among(flag->name, "D U include") || names_paths(flag);
-    const char *bad = strpbrk(text, quoted ? "$`\n\r" : "$`\n\r;&|<>()");
-    if (bad)
-        return error_input(error, "the option %s holds a %s, which nvcc would hand to a shell; write it without",
-                           text_excerpt(arena, text_bytes(text), 200),
-                           strchr("\n\r", *bad) ? "line break" : (char[]){*bad, 0});
-    if (text_among(flag->name, RESERVED))
-        return error_input(error, "%s chooses what nvcc writes, which flagmatrix does itself; remove it%s", text,
-                           text_equal(flag->name, "dc") ? ", or write -rdc=true" : "");
-    return true;
-}
-
-struct reading {
-    struct arena *arena;
-    const char *folder;
-};
-
-// nvcc splits what it passes on at commas and spaces, and does not quote it. A file that is not here may be one that
-// the compiler finds by itself.
-static const char *make_passed_absolute(void *context, const char *option, const char *path)
-{
-    const struct reading *reading = context;
-    const char *whole = path_join(reading->arena, reading->folder, path);
-    bool safe = text_equal(shell_quote(reading->arena, whole), whole) && !strpbrk(whole, ",:") && !strchr("$=@", *path);
-    return *path != '/' && safe && (flags_names_folder(option) || file_is_regular(whole)) ? whole : path;
-}
-
-bool flags_read(struct arena *arena, const char *text, const char *folder, strings *words, struct error *error)
-{
-    // A spreadsheet turns a typed -G into the formula =-G, or keeps it as text behind an apostrophe.
-    text += text_starts(text, "=-");
-    strings written;
-    if (!shell_split(arena, text, &written, error))
-        return false;
-    struct reading reading = {arena, folder};
-    flag_list flags = flags_parse(arena, flags_map_passed_paths(arena, written, make_passed_absolute, &reading));
-    *words = (strings){0};
-    for (size_t i = 0; i < flags.count; i++) {
-        struct flag *flag = &flags.at[i];
-        // A header that is not beside the file is left for the include path to find.
-        bool local_header = text_equal(flag->name, "include") && file_exists(path_join(arena, folder, flag->value));
-        if (!check_flag(arena, flag, error) ||
-            ((names_paths(flag) || local_header) && *flag->value && !make_absolute(arena, flag, folder, error)))
-            return false;
-        strings_extend(arena, words, flag->words);
-    }
-    return true;
+    for (const struct spelling *known = SPELLINGS; known < SPELLINGS + COUNT_OF(SPELLINGS); known++)
+        if (spelt(flag->name, known->name))
+            return known->form == BARE ? FLAG_BARE : FLAG_WITH_VALUE;
+    return FLAG_UNKNOWN;
 }
 
 // One thing that an option sets. `-Xptxas -O1,-v` has two, and so has `-DA,B`.

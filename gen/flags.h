@@ -10,12 +10,20 @@ struct flag {
 
 typedef VEC(struct flag) flag_list;
 
+enum flag_kind { FLAG_UNKNOWN, FLAG_BARE, FLAG_WITH_VALUE };
+
 flag_list flags_parse(struct arena *arena, strings words);
+enum flag_kind flags_kind(const struct flag *flag);
 // The value of the last option of that name, or NULL.
 const char *flags_value(struct arena *arena, strings words, const char *name);
 // Reads options that a user wrote. Paths become absolute; what would break the build or reach a shell is refused.
 bool flags_read(struct arena *arena, const char *text, const char *folder, strings *words, struct error *error);
+// The same for options to remove, which need no values and never reach nvcc.
+bool flags_read_drop(struct arena *arena, const char *text, const char *folder, strings *words, struct error *error);
+// Whether nvcc can take a path: among its options, as its own place or its temporary folder, and as the host compiler.
 bool flags_check_path(const char *path, struct error *error);
+bool flags_check_own_path(const char *path, struct error *error);
+bool flags_check_compiler(const char *path, struct error *error);
 // `own` without the options that set the same thing as one of `others`.
 strings flags_drop(struct arena *arena, strings own, strings others);
 // Like flags_drop, and also without those that nvcc refuses beside one of `others`.

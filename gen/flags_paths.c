@@ -1,4 +1,4 @@
-// The half of flags.h that finds the paths among options.
+// The part of flags.h that finds the paths among options.
 #include "gen/flags.h"
 
 static const char FOLDER_OPTIONS[] = "-I -L -isystem -iquote -idirafter -rpath -rpath-link";

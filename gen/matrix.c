@@ -2,6 +2,7 @@
 
 #include "base/embed.h"
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/sheet.h"
 #include "base/shell.h"
@@ -39,12 +40,27 @@ static size_t find_axis(const struct matrix *matrix, const char *name)
     return i;
 }
 
+static bool check_name(const char *name, struct error *error)
+{
+    if (!*name)
+        return error_input(error, "the axis or the value is empty; write both in every row");
+    if (!condition_is_name(name))
+        return error_input(error, "\"%.80s\" cannot name an axis or a value; use letters, digits, _, - and .%s", name,
+                           isdigit((unsigned char)*name) ? ", and in a spreadsheet format the column as text" : "");
+    return strlen(name) <= MATRIX_MOST_NAME_BYTES ||
+           error_input(error, "the name %.40s... is longer than %d bytes; shorten it", name, MATRIX_MOST_NAME_BYTES);
+}
+
 static bool add_value(struct arena *arena, struct matrix *matrix, const char *axis_name, struct value value,
                       struct error *error)
 {
-    if (!condition_is_name(axis_name) || !condition_is_name(value.name))
-        return error_input(error, "\"%s\" cannot name an axis or a value; use letters, digits, _, - and .",
-                           condition_is_name(axis_name) ? value.name : axis_name);
+    if (!check_name(axis_name, error) || !check_name(value.name, error))
+        return false;
+    size_t values = 0;
+    for (size_t a = 0; a < matrix->axes.count; a++)
+        values += matrix->axes.at[a].values.count;
+    if (values == MATRIX_MOST_VALUES)
+        return error_input(error, "a matrix has at most %d values in all; split it", MATRIX_MOST_VALUES);
     size_t index = find_axis(matrix, axis_name);
     if (index == MATRIX_MOST_AXES)
         return error_input(error, "a matrix has at most %d axes; split it", MATRIX_MOST_AXES);
@@ -61,13 +77,15 @@ static bool add_value(struct arena *arena, struct matrix *matrix, const char *ax
                            "%s is the baseline of its axis, so it cannot be alone or optional; put a row "
                            "with no flags before it",
                            value.choice);
+    value.bytes = strlen(value.choice) + strlen(strings_join(arena, value.flags, " ")) +
+                  strlen(strings_join(arena, value.drop, " ")) + strlen(strings_join(arena, value.environment, " "));
     vec_push(arena, &axis->values, value);
     return true;
 }
 
 static bool read_environment(struct arena *arena, const char *text, strings *environment, struct error *error)
 {
-    if (!shell_split(arena, text, environment, error))
+    if (!sheet_check_typography(text, error) || !shell_split(arena, text, environment, error))
         return false;
     for (size_t i = 0; i < environment->count; i++)
         if (!strchr(environment->at[i], '=') || !condition_is_name(condition_axis_of(arena, environment->at[i])))
@@ -80,7 +98,8 @@ static bool read_nvcc(struct arena *arena, const char *text, const char *folder,
     if (!*text)
         return true;
     *nvcc = path_find_program(arena, strchr(text, '/') ? path_join(arena, folder, text) : text, NULL);
-    return *nvcc || error_input(error, "there is no program %s; give the path of that toolkit's nvcc", text);
+    return *nvcc ? flags_check_own_path(*nvcc, error)
+                 : error_input(error, "there is no program %s; give the path of that toolkit's nvcc", text);
 }
 
 static bool read_row(struct arena *arena, const struct table *table, size_t row, struct matrix *matrix,
@@ -91,8 +110,12 @@ static bool read_row(struct arena *arena, const struct table *table, size_t row,
         .name = table_cell(table, row, "value"),
         .place = text_format(arena, "%s:%zu", table->path, table->rows.at[row].line),
     };
-    bool ok = flags_read(arena, table_cell(table, row, "flags"), folder, &value.flags, error) &&
-              flags_read(arena, table_cell(table, row, "drop"), folder, &value.drop, error) &&
+    // The value 12.6 comes back from a spreadsheet as 12,6 where that is how numbers are written.
+    if (sheet_has_decimal_comma(value.name) && !sheet_is_ambiguous(value.name, ','))
+        value.name = strings_join(arena, text_split(arena, value.name, ","), ".");
+    bool ok = sheet_check_unconverted(value.name, error) &&
+              flags_read(arena, table_cell(table, row, "flags"), folder, &value.flags, error) &&
+              flags_read_drop(arena, table_cell(table, row, "drop"), folder, &value.drop, error) &&
               condition_parse(arena, table_cell(table, row, "when"), &value.when, error) &&
               sheet_yes(table_cell(table, row, "alone"), &value.alone, error) &&
               sheet_yes(table_cell(table, row, "inexact"), &value.inexact, error) &&
@@ -103,15 +126,37 @@ static bool read_row(struct arena *arena, const struct table *table, size_t row,
     return ok || error_at(error, "%s", value.place);
 }
 
+// Only the first term that names an unknown choice goes to condition_check, which is slow, for its message.
+static bool check_when(const struct matrix *matrix, size_t axis, const struct condition *when,
+                       const struct map *earlier, struct error *error)
+{
+    struct arena scratch = {0};
+    bool ok = true;
+    for (const term_group *group = when->groups.at; group < when->groups.at + when->groups.count; group++) {
+        for (struct term *term = group->at; term < group->at + group->count; term++) {
+            for (size_t i = 0; ok && i < term->values.count; i++) {
+                if (map_get(earlier, text_format(&scratch, "%s=%s", term->axis, term->values.at[i])))
+                    continue;
+                struct term unknown = {.axis = term->axis, .values = {term->values.at + i, 1, 0}};
+                struct condition alone = {{&(term_group){&unknown, 1, 0}, 1, 0}};
+                ok = condition_check(&scratch, &alone, matrix_choices(&scratch, matrix, axis), error);
+            }
+        }
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
 static bool check_conditions(struct arena *arena, const struct matrix *matrix, struct error *error)
 {
+    struct map earlier = {.arena = arena};
     for (size_t a = 0; a < matrix->axes.count; a++) {
-        strings earlier = matrix_choices(arena, matrix, a);
-        for (size_t v = 0; v < matrix->axes.at[a].values.count; v++) {
-            const struct value *value = &matrix->axes.at[a].values.at[v];
-            if (!condition_check(arena, &value->when, earlier, error))
+        const struct axis *axis = &matrix->axes.at[a];
+        for (const struct value *value = axis->values.at; value < axis->values.at + axis->values.count; value++)
+            if (!check_when(matrix, a, &value->when, &earlier, error))
                 return error_at(error, "%s: when (which may name earlier axes only)", value->place);
-        }
+        for (struct value *value = axis->values.at; value < axis->values.at + axis->values.count; value++)
+            map_put(&earlier, value->choice, value);
     }
     return true;
 }
@@ -142,8 +187,9 @@ bool matrix_load(struct arena *arena, const char *name, struct matrix *matrix, s
         if (text_equal(name, BUNDLED[i].name))
             return matrix_parse(arena, name, BUNDLED[i].text(), matrix, error);
     struct bytes text;
-    if (!file_read(arena, name, &text, error))
-        return error_input(error, "%s; a matrix is a CSV file, or one of quick, standard and overnight", error->text);
+    if (!sheet_read_bytes(arena, name, &text, error))
+        return !file_is_regular(name) &&
+               error_input(error, "%s; a matrix is a CSV file, or one of quick, standard and overnight", error->text);
     return matrix_parse(arena, name, text, matrix, error);
 }
 
@@ -159,7 +205,7 @@ static const char *name_after_flags(struct arena *arena, strings flags)
                 *at = '_';
         buffer_item(&name, "_", part);
     }
-    return name.size ? name.at : "none";
+    return name.size ? text_format(arena, "%.*s", MATRIX_MOST_NAME_BYTES, name.at) : "none";
 }
 
 static bool add_axis(struct arena *arena, struct matrix *matrix, const char *text, struct error *error)
@@ -186,7 +232,7 @@ static bool add_axis(struct arena *arena, struct matrix *matrix, const char *tex
 
 bool matrix_add_axis(struct arena *arena, struct matrix *matrix, const char *text, struct error *error)
 {
-    return add_axis(arena, matrix, text, error) || error_at(error, "--axis %s", shell_quote(arena, text));
+    return add_axis(arena, matrix, text, error) || error_at(error, "--axis %.200s", shell_quote(arena, text));
 }
 
 static bool toolkit_has(struct arena *arena, const struct value *value, strings archs)

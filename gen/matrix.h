@@ -2,7 +2,7 @@
 #pragma once
 #include "gen/condition.h"
 
-enum { MATRIX_MOST_AXES = 64 };
+enum { MATRIX_MOST_AXES = 64, MATRIX_MOST_VALUES = 4096, MATRIX_MOST_NAME_BYTES = 200 };
 
 struct value {
     const char *name;
@@ -13,6 +13,7 @@ struct value {
     strings environment;
     const char *nvcc; // NULL for the default toolkit
     struct condition when;
+    size_t bytes; // of its name, options and variables
     bool alone;
     bool inexact;
     bool optional; // left out where the toolkit lacks the arch that it asks for

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "gen/build/dry_run.h"
+#include "gen/build/hang.h"
 #include "gen/build/sequence.h"
 #include "gen/build/stages.h"
 
@@ -70,7 +71,7 @@ static bool keep_dry_run(struct writer *writer, struct arena *scratch, const str
     part_list parts = staged_parts(scratch, job);
     for (const struct part *part = parts.at; part < parts.at + parts.count; part++)
         if (!dry_run_is_kept(&writer->store, &part->job) &&
-            !dry_run_get(scratch, &writer->store, &part->job, &text, error))
+            !dry_run_get(scratch, &writer->store, &part->job, &text, error) && !hang_is_reason(error->text))
             return false;
     return true;
 }
@@ -142,7 +143,7 @@ static bool write_stages(struct writer *writer, struct arena *scratch, const str
     struct stages stages = {0};
     const char *dry_run = "";
     if (!dry_run_get(scratch, &writer->store, job, &dry_run, error))
-        return false;
+        return hang_is_reason(error->text);
     if (!stages_parse(scratch, dry_run, job->toolkit, &stages, error))
         stages.list.count = 0;
     const char *words = job_words(scratch, job, (strings){0}, NULL);

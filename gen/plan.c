@@ -7,20 +7,21 @@
 #include "gen/fitting.h"
 #include "gen/flags.h"
 #include "gen/known.h"
+#include "gen/plan_input.h"
 #include "gen/project/project.h"
 #include "gen/project/recipe.h"
 #include "gen/rank.h"
 #include "gen/toolkit.h"
 
-#include <stdlib.h>
-#include <strings.h>
-
 // Ninja hands a command to the shell as one argument, which Linux limits to 128 KiB.
 enum { MOST_COMMAND_BYTES = 100 * 1000 };
+// Of all cases together. The plan is held in memory.
+enum { MOST_VARIANTS = 1000 * 1000, MOST_MEGABYTES = 500 };
 
 struct expansion {
     struct matrix matrix;
-    variant_list variants;
+    struct variant_count count;
+    variant_list variants; // made only once every case is counted
     strings choices;
 };
 
@@ -51,7 +52,33 @@ static void fit_toolkits(struct planner *planner, struct matrix *matrix)
         matrix_fit_toolkit(arena, matrix, archs);
 }
 
-static bool expand(struct planner *planner, const char *name, const struct expansion **result, struct error *error)
+// Each pair of values of the two longest axes needs a variant of its own.
+static bool check_pairs(const struct matrix *matrix, struct error *error)
+{
+    size_t longest = 1;
+    for (const struct axis *axis = matrix->axes.at; axis < matrix->axes.at + matrix->axes.count; axis++) {
+        size_t crossed = 0;
+        for (const struct value *value = axis->values.at; value < axis->values.at + axis->values.count; value++)
+            crossed += !value->alone && !value->when.groups.at[0].count;
+        if (crossed * longest > VARIANT_MOST)
+            return error_input(error, "%s: even pairwise, the matrix has more than %d variants; shorten the axis %s",
+                               matrix->name, VARIANT_MOST, axis->name);
+        longest = crossed > longest ? crossed : longest;
+    }
+    return true;
+}
+
+static bool count_variants(struct planner *planner, struct expansion *expansion, struct error *error)
+{
+    if (!planner->request->pairwise)
+        return variants_count(&expansion->matrix, &planner->only, &expansion->count, error);
+    bool ok = (planner->request->only || check_pairs(&expansion->matrix, error)) &&
+              covering_expand(planner->arena, &expansion->matrix, &planner->only, &expansion->variants, error);
+    expansion->count.variants = expansion->variants.count;
+    return ok;
+}
+
+static bool load(struct planner *planner, const char *name, struct expansion **result, struct error *error)
 {
     struct arena *arena = planner->arena;
     *result = map_get(&planner->expansions, name);
@@ -71,8 +98,28 @@ static bool expand(struct planner *planner, const char *name, const struct expan
     map_put(&planner->expansions, name, expansion);
     *result = expansion;
     expansion->matrix = matrix;
-    return planner->request->pairwise ? covering_expand(arena, &matrix, &planner->only, &expansion->variants, error)
-                                      : variants_expand(arena, &matrix, &expansion->variants, error);
+    return count_variants(planner, expansion, error);
+}
+
+static bool check_size(const char *what, double variants, double bytes, struct error *error)
+{
+    if (variants > MOST_VARIANTS)
+        return error_input(error,
+                           "%s: the cases have more than %d variants together; use --pairwise, --only or "
+                           "--case, or split the file",
+                           what, MOST_VARIANTS);
+    return bytes <= MOST_MEGABYTES * 1e6 ||
+           error_input(error,
+                       "%s: the variants have more than %d MB of options together; move options into a file "
+                       "and name it with -optf",
+                       what, MOST_MEGABYTES);
+}
+
+static bool expand(struct planner *planner, const char *name, struct expansion **result, struct error *error)
+{
+    return load(planner, name, result, error) && check_size(name, 0, (*result)->count.all_bytes, error) &&
+           (planner->request->pairwise || (*result)->variants.count ||
+            variants_expand(planner->arena, &(*result)->matrix, &(*result)->variants, error));
 }
 
 static bool start(struct planner *planner, const char *nvcc, struct error *error)
@@ -92,7 +139,7 @@ static const char *default_matrix(const struct request *request)
 bool plan_list(struct arena *arena, const struct request *request, variant_list *variants, struct error *error)
 {
     struct planner planner = {.arena = arena, .request = request};
-    const struct expansion *expansion = NULL;
+    struct expansion *expansion = NULL;
     if (!start(&planner, toolkit_find_nvcc(arena), error) ||
         !expand(&planner, default_matrix(request), &expansion, error))
         return false;
@@ -101,110 +148,6 @@ bool plan_list(struct arena *arena, const struct request *request, variant_list 
         if (condition_holds(&planner.only, expansion->variants.at[i].axes))
             vec_push(arena, variants, expansion->variants.at[i]);
     return true;
-}
-
-static bool is_cases_file(const char *path)
-{
-    const char *dot = strrchr(path_name(path), '.');
-    return dot && (strcasecmp(dot, ".csv") == 0 || strcasecmp(dot, ".tsv") == 0);
-}
-
-// The case that --cmake or --make stands for, which gets its columns later.
-static bool add_project_case(struct arena *arena, strings columns, case_list *cases, struct error *error)
-{
-    const char *option = strings_value(columns, "cmake") ? "cmake" : "make";
-    const char *folder = strings_value(columns, option);
-    const char *target = strings_value(columns, "target");
-    if (!folder)
-        return error_input(error, "there is no input; name a program's source files, a cases CSV, or a project with "
-                                  "--cmake or --make");
-    struct test_case test = case_empty();
-    test.place = text_format(arena, "--%s", option);
-    test.name = text_excerpt(
-        arena, text_bytes(path_name(target && *target ? path_join(arena, "", target) : path_real(arena, folder))), 200);
-    if (text_among(test.name, ". ..") || !*test.name)
-        test.name = option;
-    vec_push(arena, cases, test);
-    return true;
-}
-
-static bool read_inputs(struct arena *arena, const struct request *request, case_list *cases, struct error *error)
-{
-    strings inputs = request->inputs;
-    if (!inputs.count)
-        return add_project_case(arena, request->columns, cases, error);
-    for (size_t i = 0; i < inputs.count; i++) {
-        if (is_cases_file(inputs.at[i]) != is_cases_file(inputs.at[0]))
-            return error_input(error, "%s: give either source files or cases files; a matrix goes after -m",
-                               inputs.at[i]);
-        if (is_cases_file(inputs.at[i]) && !cases_read(arena, inputs.at[i], cases, error))
-            return false;
-    }
-    if (cases->count)
-        return true;
-    struct test_case test = case_empty();
-    test.place = inputs.at[0];
-    test.name = text_excerpt(arena, text_bytes(path_stem(arena, inputs.at[0])), 200);
-    if (!case_set(arena, &test, "sources", shell_join(arena, inputs), path_absolute(arena, "."), error))
-        return false;
-    vec_push(arena, cases, test);
-    return true;
-}
-
-static bool select_cases(struct arena *arena, strings wanted, case_list *cases, struct error *error)
-{
-    strings names = {0};
-    case_list chosen = {0};
-    for (size_t i = 0; i < cases->count; i++) {
-        vec_push(arena, &names, cases->at[i].name);
-        if (!wanted.count || strings_have(wanted, cases->at[i].name))
-            vec_push(arena, &chosen, cases->at[i]);
-    }
-    for (size_t i = 0; i < wanted.count; i++)
-        if (!strings_have(names, wanted.at[i]))
-            return error_input(error, "--case: there is no case \"%s\"; %s", wanted.at[i],
-                               text_suggest(arena, wanted.at[i], names));
-    *cases = chosen;
-    return true;
-}
-
-// nvcc adds these two variables to every command unseen. Here they join the case's own options, in plain sight.
-static bool add_hidden_flags(struct planner *planner, const char *variable, strings *flags, struct error *error)
-{
-    struct arena *arena = planner->arena;
-    const char *text = getenv(variable);
-    strings hidden;
-    if (!flags_read(arena, text ? text : "", path_absolute(arena, "."), &hidden, error))
-        return error_at(error, "$%s", variable);
-    if (hidden.count)
-        strings_add_once(arena, &planner->plan->notices,
-                         text_format(arena, "%s is set; its options are written into every command", variable));
-    strings_extend(arena, flags, hidden);
-    return true;
-}
-
-static bool apply_options(struct planner *planner, struct test_case *test, struct error *error)
-{
-    struct arena *arena = planner->arena;
-    const char *here = path_absolute(arena, ".");
-    for (size_t i = 0; i < planner->request->columns.count; i++) {
-        const char *column = condition_axis_of(arena, planner->request->columns.at[i]);
-        if (text_equal(column, "name") && planner->plan->cases.count > 1)
-            return error_input(error, "--name would give several cases one name; to choose a case, use --case");
-        if (!case_set(arena, test, column, text_past(planner->request->columns.at[i], "="), here, error))
-            return error_at(error, "--%s", column);
-    }
-    strings flags = {0};
-    strings given;
-    if (!flags_read(arena, shell_join(arena, planner->request->flags), here, &given, error) ||
-        !add_hidden_flags(planner, "NVCC_PREPEND_FLAGS", &flags, error))
-        return false;
-    strings_extend(arena, &flags, flags_drop(arena, test->flags, given));
-    strings_extend(arena, &flags, given);
-    if (!add_hidden_flags(planner, "NVCC_APPEND_FLAGS", &flags, error))
-        return false;
-    test->flags = flags;
-    return case_finish(arena, test, error) || error_at(error, "%s", test->place);
 }
 
 static size_t longest_command(const struct test_case *test, const struct variant *variant)
@@ -231,14 +174,8 @@ static bool check_variants(struct planner *planner, const struct test_case *test
         return error_input(error, "--only \"%s\" leaves no variant; `flagmatrix list` shows them",
                            planner->request->only);
     strings names = {0};
-    for (size_t i = 0; i < test->variants.count; i++) {
-        if (longest_command(test, &test->variants.at[i]) > MOST_COMMAND_BYTES)
-            return error_input(error,
-                               "%s: the nvcc command is longer than %d bytes; move options into a file and name "
-                               "it with -optf",
-                               test->place, MOST_COMMAND_BYTES);
+    for (size_t i = 0; i < test->variants.count && *test->reference; i++)
         vec_push(arena, &names, test->variants.at[i].name);
-    }
     if (*test->reference && !strings_have(names, test->reference))
         return error_input(error, "%s: the reference \"%s\" is not among the variants; %s", test->place,
                            test->reference, text_suggest(arena, test->reference, names));
@@ -303,9 +240,7 @@ static void add_extras(struct planner *planner, struct test_case *test, const st
 
 static bool add_variants(struct planner *planner, struct test_case *test, struct error *error)
 {
-    if (!*test->matrix)
-        test->matrix = default_matrix(planner->request);
-    const struct expansion *expansion = NULL;
+    struct expansion *expansion = NULL;
     if (!expand(planner, test->matrix, &expansion, error))
         return false;
     for (size_t i = 0; i < expansion->variants.count; i++)
@@ -320,27 +255,55 @@ static bool add_variants(struct planner *planner, struct test_case *test, struct
         return false;
     if (planner->request->elsewhere && !fitting_check_blind(&planner->fitting, test, error))
         return false;
-    for (size_t i = 0; i < test->variants.count; i++)
-        test->variants.at[i].flags = fitting_flags(&planner->fitting, test, archs, &test->variants.at[i]);
+    for (struct variant *variant = test->variants.at; variant < test->variants.at + test->variants.count; variant++) {
+        variant->flags = fitting_flags(&planner->fitting, test, archs, variant);
+        if (longest_command(test, variant) > MOST_COMMAND_BYTES)
+            return error_input(error,
+                               "%s: the nvcc command is longer than %d bytes; move options into a file and name "
+                               "it with -optf",
+                               test->place, MOST_COMMAND_BYTES);
+    }
     return check_variants(planner, test, expansion, error);
+}
+
+static bool count_cases(struct planner *planner, struct error *error)
+{
+    const case_list *cases = &planner->plan->cases;
+    double variants = 0;
+    double bytes = 0;
+    for (struct test_case *test = cases->at; test < cases->at + cases->count; test++) {
+        if (!*test->matrix)
+            test->matrix = default_matrix(planner->request);
+        struct expansion *expansion = NULL;
+        if (!load(planner, test->matrix, &expansion, error))
+            return false;
+        double count = (double)expansion->count.variants;
+        variants += count;
+        bytes += expansion->count.bytes + count * (double)strlen(strings_join(planner->arena, test->flags, " "));
+        if (!check_size(test->place, variants, bytes, error))
+            return false;
+    }
+    return true;
 }
 
 bool plan_make(struct arena *arena, const struct request *request, struct plan *plan, struct error *error)
 {
-    if (!read_inputs(arena, request, &plan->cases, error) || !select_cases(arena, request->cases, &plan->cases, error))
+    if (!plan_input_read(arena, request, plan, error))
         return false;
     const char *earlier = request->nvcc ? path_find_program(arena, request->nvcc, NULL) : NULL;
     plan->settings.nvcc = earlier ? earlier : toolkit_find_nvcc(arena);
     if (!plan->settings.nvcc)
         return error_tool(error, "nvcc was not found; put the CUDA toolkit's bin folder in PATH, or set NVCC");
     struct planner planner = {.arena = arena, .request = request, .plan = plan};
-    if (!start(&planner, plan->settings.nvcc, error))
+    if (!flags_check_own_path(plan->settings.nvcc, error) || !start(&planner, plan->settings.nvcc, error))
         return false;
     if (!fitting_archs(&planner.fitting, plan->settings.nvcc).count)
         return error_tool(error, "%s does not answer --list-gpu-code; use CUDA 11.1 or later", plan->settings.nvcc);
     fitting_choose_arch(&planner.fitting);
+    if (!count_cases(&planner, error))
+        return false;
     for (size_t i = 0; i < plan->cases.count; i++)
-        if (!apply_options(&planner, &plan->cases.at[i], error) || !add_variants(&planner, &plan->cases.at[i], error))
+        if (!add_variants(&planner, &plan->cases.at[i], error))
             return false;
     return true;
 }

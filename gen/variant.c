@@ -1,6 +1,10 @@
 #include "gen/variant.h"
 
 #include "gen/flags.h"
+#include "gen/rule.h"
+
+// Looks at a value, and comparisons for its `when`: about a third of a second.
+enum { MOST_STEPS = 80 * 1000 * 1000 };
 
 // A walk over the axes, which has chosen a value for each one before the axis that it stands at.
 struct walk {
@@ -11,8 +15,12 @@ struct walk {
     const struct value *chosen[MATRIX_MOST_AXES];
     const char *choices[MATRIX_MOST_AXES];
     const char *empty_choices[MATRIX_MOST_AXES];
+    rule *rules[MATRIX_MOST_AXES]; // each value's `when`
+    rule only;
     size_t count;
-    variant_list *variants; // NULL while only counting
+    size_t steps;
+    struct variant_count selected; // those that `only` leaves
+    variant_list *variants;        // NULL while only counting
 };
 
 static void add_variant(struct walk *walk)
@@ -43,10 +51,21 @@ static void add_variant(struct walk *walk)
     arena_free(&scratch);
 }
 
-static void walk_from(struct walk *walk, size_t a)
+static bool goes_on(const struct walk *walk)
+{
+    return walk->count <= VARIANT_MOST && walk->steps <= MOST_STEPS;
+}
+
+// `bytes` are those of the options chosen so far.
+static void walk_from(struct walk *walk, size_t a, double bytes)
 {
     if (a == walk->matrix->axes.count) {
         walk->count++;
+        if (rule_holds(walk->only, walk->chosen, &walk->steps)) {
+            walk->selected.variants++;
+            walk->selected.bytes += bytes;
+        }
+        walk->selected.all_bytes += bytes;
         if (walk->variants)
             add_variant(walk);
         return;
@@ -54,14 +73,15 @@ static void walk_from(struct walk *walk, size_t a)
     const struct axis *axis = &walk->matrix->axes.at[a];
     bool pinned = walk->alone && a == walk->alone_axis;
     bool any = false;
-    for (size_t v = 0; v < axis->values.count && walk->count <= VARIANT_MOST; v++) {
+    for (size_t v = 0; v < axis->values.count && goes_on(walk); v++) {
         const struct value *value = &axis->values.at[v];
+        walk->steps++;
         if ((pinned ? value != walk->alone : value->alone) ||
-            !condition_holds(&value->when, (strings){walk->choices, a, 0}))
+            !rule_holds(walk->rules[a][v], walk->chosen, &walk->steps))
             continue;
         walk->chosen[a] = value;
         walk->choices[a] = value->choice;
-        walk_from(walk, a + 1);
+        walk_from(walk, a + 1, bytes + (double)value->bytes);
         any = true;
         if (walk->alone && !axis->added)
             break;
@@ -69,34 +89,39 @@ static void walk_from(struct walk *walk, size_t a)
     if (!any && !pinned) {
         walk->chosen[a] = NULL;
         walk->choices[a] = walk->empty_choices[a];
-        walk_from(walk, a + 1);
+        walk_from(walk, a + 1, bytes);
     }
 }
 
-static bool walk_all(struct walk walk, bool crossed, struct error *error)
+static bool walk_all(struct walk *walk, bool crossed, struct error *error)
 {
     if (crossed)
-        walk_from(&walk, 0);
-    for (size_t a = 0; a < walk.matrix->axes.count; a++) {
-        const struct axis *axis = &walk.matrix->axes.at[a];
-        for (size_t v = 0; v < axis->values.count && walk.count <= VARIANT_MOST; v++) {
+        walk_from(walk, 0, 0);
+    for (size_t a = 0; a < walk->matrix->axes.count; a++) {
+        const struct axis *axis = &walk->matrix->axes.at[a];
+        for (size_t v = 0; v < axis->values.count && goes_on(walk); v++) {
             if (!axis->values.at[v].alone)
                 continue;
-            size_t before = walk.count;
-            walk.alone = &axis->values.at[v];
-            walk.alone_axis = a;
-            walk_from(&walk, 0);
-            if (walk.count == before)
+            size_t before = walk->count;
+            walk->alone = &axis->values.at[v];
+            walk->alone_axis = a;
+            walk_from(walk, 0, 0);
+            if (walk->count == before && goes_on(walk))
                 return error_input(error,
                                    "%s: %s is tried alone, at the baseline, where its `when` does not hold; "
                                    "remove one of the two",
-                                   walk.alone->place, walk.alone->choice);
+                                   walk->alone->place, walk->alone->choice);
         }
     }
-    return walk.count <= VARIANT_MOST ||
+    if (walk->steps > MOST_STEPS)
+        return error_input(error,
+                           "%s: the matrix has too many variants and conditions to count; use --pairwise, "
+                           "shorten its `when` column, or split it",
+                           walk->matrix->name);
+    return walk->count <= VARIANT_MOST ||
            error_input(error,
                        "%s: the matrix has more than %d variants; use --pairwise, mark some values alone, or split it",
-                       walk.matrix->name, VARIANT_MOST);
+                       walk->matrix->name, VARIANT_MOST);
 }
 
 static struct walk start_walk(struct arena *arena, const struct matrix *matrix)
@@ -107,16 +132,44 @@ static struct walk start_walk(struct arena *arena, const struct matrix *matrix)
     return walk;
 }
 
+static void add_rules(struct arena *arena, struct walk *walk, const struct condition *only)
+{
+    const struct matrix *matrix = walk->matrix;
+    struct map index = rule_index(arena, matrix);
+    for (size_t a = 0; a < matrix->axes.count; a++) {
+        const struct axis *axis = &matrix->axes.at[a];
+        walk->rules[a] = ARENA_NEW(arena, rule, axis->values.count);
+        for (size_t v = 0; v < axis->values.count; v++)
+            walk->rules[a][v] = rule_make(arena, matrix, &index, &axis->values.at[v].when);
+    }
+    walk->only = only ? rule_make(arena, matrix, &index, only) : (rule){0};
+}
+
 static bool add_all(struct arena *arena, const struct matrix *matrix, bool crossed, variant_list *variants,
                     struct error *error)
 {
-    struct walk walk = start_walk(arena, matrix);
-    walk.count = variants->count;
+    struct arena scratch = {0};
+    struct walk counting = start_walk(arena, matrix);
+    add_rules(&scratch, &counting, NULL);
+    counting.count = variants->count;
+    struct walk adding = counting;
+    adding.variants = variants;
     // Counted first, so that a matrix that is too large costs no memory.
-    if (!walk_all(walk, crossed, error))
-        return false;
-    walk.variants = variants;
-    return walk_all(walk, crossed, error);
+    bool ok = walk_all(&counting, crossed, error) && walk_all(&adding, crossed, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+bool variants_count(const struct matrix *matrix, const struct condition *only, struct variant_count *count,
+                    struct error *error)
+{
+    struct arena scratch = {0};
+    struct walk walk = start_walk(&scratch, matrix);
+    add_rules(&scratch, &walk, only);
+    bool ok = walk_all(&walk, true, error);
+    *count = walk.selected;
+    arena_free(&scratch);
+    return ok;
 }
 
 bool variants_expand(struct arena *arena, const struct matrix *matrix, variant_list *variants, struct error *error)

@@ -17,6 +17,15 @@ struct variant {
 
 typedef VEC(struct variant) variant_list;
 
+struct variant_count {
+    size_t variants;  // those for which the condition holds
+    double bytes;     // of their names and options
+    double all_bytes; // the same, with those for which it does not
+};
+
+// Refuses what variants_expand would, but makes no variant.
+bool variants_count(const struct matrix *matrix, const struct condition *only, struct variant_count *count,
+                    struct error *error);
 // The baseline comes first.
 bool variants_expand(struct arena *arena, const struct matrix *matrix, variant_list *variants, struct error *error);
 // Adds those of them whose value is tried alone.

@@ -5,9 +5,14 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
+#include "gen/build/hang.h"
 #include "gen/toolkit.h"
 
+#include <math.h>
+
 static const double LIMIT_SECONDS = 120;
+// A dry run only asks the host compiler who it is, so where one hung, those of the other variants get little patience.
+static const double SUSPECT_SHARE = 0.05;
 
 static const char *key_of(struct arena *arena, const struct job *job)
 {
@@ -42,10 +47,18 @@ static bool ask_nvcc(struct arena *arena, const struct store *store, const struc
                               .environment = toolkit_environment(arena),
                               .merge_errors = true};
     vec_push(arena, &command.arguments, "--dryrun");
+    const char *note = text_format(arena, "%s/hung/%s", store->root, job->toolkit);
+    double limit = fmin(LIMIT_SECONDS, hang_limit());
     struct process nvcc;
     if (!store_begin(arena, store, key, &command.folder, error) ||
-        !process_run(arena, &command, LIMIT_SECONDS, &nvcc, error))
+        !process_run(arena, &command, hang_is_noted(arena, note) ? SUSPECT_SHARE * limit : limit, &nvcc, error))
         return false;
+    if (nvcc.ending == ENDING_KILLED) {
+        hang_note(arena, note);
+        file_remove(command.folder);
+        return hang_error("its dry run", limit, error);
+    }
+    file_remove(note);
     // A refusal is not kept: its cause may be a full /tmp.
     *text = process_succeeded(&nvcc) ? process_output(&nvcc) : "";
     struct entry entry;

@@ -4,6 +4,7 @@
 #include "gen/build/store.h"
 
 bool dry_run_is_kept(const struct store *store, const struct job *job);
-// The text is empty if nvcc refuses the command. A call of the host compiler is its own dry run.
+// The text is empty if nvcc refuses the command. A call of the host compiler is its own dry run. One that hangs
+// is a hang_error.
 bool dry_run_get(struct arena *arena, const struct store *store, const struct job *job, const char **text,
                  struct error *error);

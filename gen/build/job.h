@@ -43,9 +43,6 @@ struct build {
     bool retry;        // the failure may pass without any of those files changing; not kept either
 };
 
-// A time limit for one compiler call, far above what any real one takes.
-#define JOB_LIMIT_SECONDS 3600.0
-
 // `identities` remembers toolkit_identity() between calls.
 struct job job_for(struct arena *arena, const struct settings *settings, const struct test_case *test,
                    const struct variant *variant, struct map *identities);

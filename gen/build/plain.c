@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "gen/build/depends.h"
+#include "gen/build/hang.h"
 #include "gen/build/lack.h"
 #include "gen/flags.h"
 #include "gen/toolkit.h"
@@ -17,7 +18,8 @@ enum { MOST_MESSAGE_LINES = 40, MOST_LINE_BYTES = 400 };
 struct sources {
     strings files;
     strings options;
-    bool clash; // two have one stem, so that the files which --keep leaves would overwrite each other
+    // The files that --keep leaves would overwrite each other, as two have one stem, or would read as options.
+    bool clash;
 };
 
 static struct sources find_sources(struct arena *arena, strings command)
@@ -27,7 +29,7 @@ static struct sources find_sources(struct arena *arena, strings command)
     flag_list flags = flags_parse(arena, (strings){command.at + 1, command.count - 1, 0});
     for (const struct flag *flag = flags.at; flag < flags.at + flags.count; flag++) {
         if (!*flag->name && flags_is_source(flag->value)) {
-            sources.clash |= strings_have(stems, path_stem(arena, flag->value));
+            sources.clash |= strings_have(stems, path_stem(arena, flag->value)) || strspn(path_name(flag->value), "-@");
             vec_push(arena, &stems, path_stem(arena, flag->value));
             vec_push(arena, &sources.files, flag->value);
         } else if (*flag->name && !text_among(flag->name, "o dlink cubin")) {
@@ -44,7 +46,7 @@ static bool run_nvcc(struct arena *arena, strings arguments, const char *work, s
                               .merge_errors = true};
     // gcc appends each preprocessing's headers to this file, so the command itself stays as the report gives it.
     vec_push(arena, &command.environment, "SUNPRO_DEPENDENCIES=" DEPENDS_FILE);
-    return process_run(arena, &command, JOB_LIMIT_SECONDS, nvcc, error);
+    return process_run(arena, &command, hang_limit(), nvcc, error);
 }
 
 static bool is_evidence(const char *name)
@@ -105,11 +107,15 @@ void plain_record_failure(struct arena *arena, const struct job *job, const stru
         buffer_item(&message, "\n", text_excerpt(arena, text_bytes(lines.at[i]), MOST_LINE_BYTES));
         kept++;
     }
-    if (nvcc->ending == ENDING_KILLED)
-        buffer_item(&message, "\n", text_format(arena, "error: the compiler was ended after %.0f s", nvcc->seconds));
-    else if (!message.size)
+    if (nvcc->ending == ENDING_KILLED) {
+        struct error hang;
+        hang_error(path_name(nvcc->name), hang_limit(), &hang);
+        buffer_item(&message, "\n", hang.text);
+        build->retry = true;
+    } else if (!message.size) {
         buffer_printf(&message, "error: %s ended with %s %d", path_name(nvcc->name),
                       nvcc->ending == ENDING_EXIT ? "status" : "signal", nvcc->status);
+    }
     bool machine = nvcc->ending == ENDING_SIGNAL || strstr(output, "No space left on device") ||
                    strstr(output, "Disk quota exceeded") || strstr(output, "Killed") || strstr(output, "signal 9");
     const char *lack = machine ? NULL : lack_find(arena, job, output);

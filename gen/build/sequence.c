@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "gen/build/depends.h"
+#include "gen/build/hang.h"
 #include "gen/build/plain.h"
 #include "gen/project/recipe.h"
 #include "gen/toolkit.h"
@@ -105,7 +106,7 @@ static bool run_link(struct sequence *sequence, const struct part *part, stored_
         ok = link(inputs.at[i].path, to) == 0 || file_copy(inputs.at[i].path, to, error);
     }
     struct process process;
-    ok = ok && process_run(arena, &command, JOB_LIMIT_SECONDS, &process, error);
+    ok = ok && process_run(arena, &command, hang_limit(), &process, error);
     if (ok && process_succeeded(&process)) {
         strings names = STRINGS(arena, part->output, STORE_LOG);
         strings present = file_list(arena, work);

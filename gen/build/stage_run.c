@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "gen/build/depends.h"
-#include "gen/build/job.h"
+#include "gen/build/hang.h"
 #include "gen/build/patch.h"
 #include "gen/build/store.h"
 #include "gen/toolkit.h"
@@ -54,9 +54,21 @@ static bool run_program(struct arena *arena, const struct stage *stage, strings 
     strings_extend(arena, &command.environment, environment);
     if (stage->kind == STAGE_SOURCE)
         strings_extend(arena, &command.arguments, STRINGS(arena, "-MD", "-MF", DEPENDS_FILE));
+    // The work folder is named by the stage's key. A source's key does not tell whether its files have changed.
+    const char *note = stage->notes && stage->kind != STAGE_SOURCE
+                           ? text_format(arena, "%s/%s.hung", stage->notes, path_name(work))
+                           : NULL;
+    const char *what = text_format(arena, "its %s stage", stage_kind_name(stage->kind));
+    if (note && hang_is_noted(arena, note))
+        return hang_error(what, hang_limit(), error);
     struct process process;
-    if (!process_run(arena, &command, JOB_LIMIT_SECONDS, &process, error))
+    if (!process_run(arena, &command, hang_limit(), &process, error))
         return false;
+    if (process.ending == ENDING_KILLED) {
+        if (note)
+            hang_note(arena, note);
+        return hang_error(what, hang_limit(), error);
+    }
     // Only these two print what is needed later. Warnings would keep equal outputs from having one key.
     *log = stage->kind == STAGE_PTXAS || stage->kind == STAGE_NVLINK ? process_output(&process) : "";
     return process_succeeded(&process) || error_tool(error, "its %s stage failed: %s", stage_kind_name(stage->kind),

@@ -1,25 +1,54 @@
 #include "gen/build/step.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/interrupt.h"
+#include "base/path.h"
 #include "base/shell.h"
 #include "gen/build/depends.h"
 #include "gen/build/dry_run.h"
+#include "gen/build/hang.h"
 #include "gen/build/originals.h"
 #include "gen/build/plain.h"
 #include "gen/build/sequence.h"
 #include "gen/build/shared.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 // No such file ever exists, so Ninja runs an edge that depends on it every time.
 #define NEVER_UP_TO_DATE "build/try-again"
+#define LINKS "build/links"
 
 static bool load_stages(struct arena *arena, const struct store *store, const struct job *job, struct stages *stages,
                         struct error *error)
 {
     const char *dry_run = NULL;
-    return dry_run_get(arena, store, job, &dry_run, error) &&
-           (stages_parse(arena, dry_run, job->toolkit, stages, error) ||
-            error_at(error, "its dry run was not understood"));
+    if (!dry_run_get(arena, store, job, &dry_run, error))
+        return false;
+    if (!stages_parse(arena, dry_run, job->toolkit, stages, error))
+        return error_at(error, "its dry run was not understood");
+    for (size_t i = 0; i < stages->list.count; i++)
+        stages->list.at[i].notes = job->stamps;
+    return true;
+}
+
+// Ninja 1.11 ends a depfile's path at any of these characters, and has no escape for them. It follows links.
+static bool write_depfile(struct arena *arena, const char *out, strings reads, struct error *error)
+{
+    strings paths = {0};
+    for (size_t i = 0; i < reads.count; i++) {
+        const char *path = reads.at[i];
+        if (strpbrk(path, "&;|<>*?^'\"`\\\t") || strstr(path, ": ") || text_ends(path, ":")) {
+            path = path_join(arena, LINKS, hash_of(arena, text_bytes(path)));
+            if (!file_make_folder(LINKS, error))
+                return false;
+            if (symlink(reads.at[i], path) != 0 && errno != EEXIST)
+                path = NEVER_UP_TO_DATE;
+        }
+        vec_push(arena, &paths, path);
+    }
+    return depends_write(arena, text_format(arena, "%s.d", out), out, paths, error);
 }
 
 static const char *originals_list(struct arena *arena, const char *stamp)
@@ -50,6 +79,14 @@ static bool build_somehow(struct arena *arena, const struct store *store, const 
         return true;
     }
     const char *reason = job->plain ? "" : text_copy(arena, error->text);
+    // Plain nvcc would hang as well, and cost each variant the whole limit again.
+    if (hang_is_reason(reason)) {
+        *build = build_empty();
+        build->status = BUILD_ERROR;
+        build->message = reason;
+        build->retry = true;
+        return true;
+    }
     if (interrupt_pending() || !plain_build(arena, store, job, build, error))
         return false;
     build->fallback = build->status == BUILD_OK ? reason : "";
@@ -97,8 +134,7 @@ bool step_variant(struct arena *arena, const struct job *job, const char *out, s
     strings_extend(arena, &build.reads, build.needs);
     if (build.retry)
         vec_push(arena, &build.reads, NEVER_UP_TO_DATE);
-    return depends_write(arena, text_format(arena, "%s.d", out), out, build.reads, error) &&
-           build_save(arena, out, &build, error);
+    return write_depfile(arena, out, build.reads, error) && build_save(arena, out, &build, error);
 }
 
 bool step_stage(struct arena *arena, const struct job *job, size_t index, const char *out, struct error *error)
@@ -122,6 +158,6 @@ bool step_stage(struct arena *arena, const struct job *job, size_t index, const 
         vec_push(arena, &reads, NEVER_UP_TO_DATE);
     }
     // An unchanged stamp keeps its time, so a failure that is tried again costs its variants nothing.
-    return depends_write(arena, text_format(arena, "%s.d", out), out, reads, error) &&
+    return write_depfile(arena, out, reads, error) &&
            (*stamp ? file_update : file_write)(out, text_bytes(stamp), error);
 }
