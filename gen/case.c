@@ -90,7 +90,7 @@ static bool check_cell(const struct table *table, const struct case_column *colu
                            "%s may be a number with a decimal comma; write it with a point, or as '%s' if the "
                            "program wants the comma",
                            cell, cell);
-    return (!text_among(column->name, "name args expect") || sheet_check_unconverted(cell, error)) &&
+    return (!text_among(column->name, "name args") || sheet_check_unconverted(cell, error)) &&
            (!text_among(column->name, "args build_args outputs") || sheet_check_typography(cell, error));
 }
 

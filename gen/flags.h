@@ -16,6 +16,8 @@ flag_list flags_parse(struct arena *arena, strings words);
 enum flag_kind flags_kind(const struct flag *flag);
 // The value of the last option of that name, or NULL.
 const char *flags_value(struct arena *arena, strings words, const char *name);
+// About how many options a text holds, the items of lists too.
+size_t flags_count(const char *text);
 // Reads options that a user wrote. Paths become absolute; what would break the build or reach a shell is refused.
 bool flags_read(struct arena *arena, const char *text, const char *folder, strings *words, struct error *error);
 // The same for options to remove, which need no values and never reach nvcc.

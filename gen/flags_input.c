@@ -205,14 +205,19 @@ static const char *make_passed_absolute(void *context, const char *option, const
     return *path != '/' && safe && (flags_names_folder(option) || file_is_regular(whole)) ? whole : path;
 }
 
+size_t flags_count(const char *text)
+{
+    size_t options = 0;
+    for (const char *at = text; *at; at++)
+        options += at == text || at[-1] == ',' || (isspace((unsigned char)at[-1]) && !isspace((unsigned char)*at));
+    return options;
+}
+
 static bool split(struct arena *arena, const char *text, strings *words, struct error *error)
 {
     if (!sheet_check_typography(text, error) || !shell_split(arena, sheet_options(text), words, error))
         return false;
-    size_t options = 0;
-    for (const char *at = text; *at; at++)
-        options += at == text || at[-1] == ',' || (isspace((unsigned char)at[-1]) && !isspace((unsigned char)*at));
-    return options <= MOST_OPTIONS ||
+    return flags_count(text) <= MOST_OPTIONS ||
            error_input(error, "there are more than %d options; move them into a file and name it with -optf",
                        MOST_OPTIONS);
 }

@@ -21,7 +21,7 @@ static const struct {
 } BUNDLED[] = {{"quick", quick_csv}, {"standard", standard_csv}, {"overnight", overnight_csv}};
 
 static const char COLUMNS[] = "axis value flags drop when alone inexact env nvcc optional comment";
-enum { REQUIRED_COLUMNS = 3 };
+enum { REQUIRED_COLUMNS = 3, MOST_OPTIONS = 20000 };
 
 strings matrix_choices(struct arena *arena, const struct matrix *matrix, size_t axes)
 {
@@ -161,11 +161,23 @@ static bool check_conditions(struct arena *arena, const struct matrix *matrix, s
     return true;
 }
 
+// Counted before any is read, since each may be a path to look up.
+static bool check_option_count(const struct table *table, struct error *error)
+{
+    size_t options = 0;
+    for (size_t row = 0; row < table->rows.count; row++)
+        options += flags_count(table_cell(table, row, "flags")) + flags_count(table_cell(table, row, "drop"));
+    return options <= MOST_OPTIONS ||
+           error_input(error, "%s: it holds more than %d options; move them into files and name those with -optf",
+                       table->path, MOST_OPTIONS);
+}
+
 bool matrix_parse(struct arena *arena, const char *path, struct bytes text, struct matrix *matrix, struct error *error)
 {
     *matrix = (struct matrix){.name = path};
     struct table table;
-    if (!sheet_parse(arena, path, text, text_words(arena, COLUMNS), REQUIRED_COLUMNS, &table, error))
+    if (!sheet_parse(arena, path, text, text_words(arena, COLUMNS), REQUIRED_COLUMNS, &table, error) ||
+        !check_option_count(&table, error))
         return false;
     for (size_t row = 0; row < table.rows.count; row++)
         if (!read_row(arena, &table, row, matrix, error))

@@ -4,7 +4,7 @@
 #include "gen/rule.h"
 
 // Looks at a value, and comparisons for its `when`: about a third of a second.
-enum { MOST_STEPS = 80 * 1000 * 1000 };
+enum { MOST_STEPS = 50 * 1000 * 1000 };
 
 // A walk over the axes, which has chosen a value for each one before the axis that it stands at.
 struct walk {

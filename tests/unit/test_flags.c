@@ -104,6 +104,17 @@ TEST(what_would_break_the_build_is_refused)
     assert_refused(flags_read(arena, "-DX='a", "/", &read, &error), "never closed");
 }
 
+TEST(usual_quoting_for_nvcc_is_kept_and_drop_needs_no_values)
+{
+    assert_words(read_in("/", "-Xcompiler '-Wl\\,-z\\,now' -gencode 'arch=compute_80,code=\"sm_80,compute_80\"'"),
+                 "-Xcompiler -Wl\\,-z\\,now -gencode arch=compute_80,code=\"sm_80,compute_80\"");
+    assert_words(read_in("/", "'-DF(x)=(x<<1)' '-DS=\"a\\\\n\"' --new-option value"),
+                 "-DF(x)=(x<<1) -DS=\"a\\\\n\" --new-option value");
+    strings read;
+    assert_ok(flags_read_drop(arena, "-maxrregcount -O", "/", &read, &error));
+    assert_words(read, "-maxrregcount -O");
+}
+
 static enum fit fit(const char *flags, const char *environment, int gpu)
 {
     return arch_fit(
@@ -146,6 +157,7 @@ int main(void)
         cmocka_unit_test(passed_paths_become_absolute_where_that_is_safe),
         cmocka_unit_test(the_default_arch_is_the_nearest_that_a_toolkit_has),
         cmocka_unit_test(what_would_break_the_build_is_refused),
+        cmocka_unit_test(usual_quoting_for_nvcc_is_kept_and_drop_needs_no_values),
         cmocka_unit_test(machine_code_fits_its_family_and_ptx_any_later_gpu),
         cmocka_unit_test(the_environment_can_force_or_forbid_the_jit),
     };

@@ -50,6 +50,14 @@ TEST(a_decimal_comma_is_read_unless_it_could_separate_thousands)
     assert_refused(sheet_number("1,200", &value, &error), "not a plain number");
 }
 
+TEST(an_apostrophe_goes_unless_it_opens_a_quoted_word)
+{
+    assert_string_equal(sheet_cell_text(arena, " '-G"), "-G");
+    assert_string_equal(sheet_cell_text(arena, "'1-2"), "1-2");
+    assert_string_equal(sheet_cell_text(arena, "'-DX=a b'"), "'-DX=a b'");
+    assert_string_equal(sheet_cell_text(arena, "''-DX=a b'"), "'-DX=a b'");
+}
+
 TEST(formulas_are_written_behind_an_apostrophe_and_read_back)
 {
     strings cells = STRINGS(arena, "-G", "-1.5", "=A1", "'-G", "'a'", "a;b", "say \"x\"\n", "");
@@ -66,6 +74,7 @@ int main(void)
         cmocka_unit_test(files_are_read_as_people_and_spreadsheets_save_them),
         cmocka_unit_test(what_cannot_be_read_is_refused_with_its_line),
         cmocka_unit_test(a_decimal_comma_is_read_unless_it_could_separate_thousands),
+        cmocka_unit_test(an_apostrophe_goes_unless_it_opens_a_quoted_word),
         cmocka_unit_test(formulas_are_written_behind_an_apostrophe_and_read_back),
     };
     return RUN_TESTS(tests);
