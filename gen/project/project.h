@@ -5,7 +5,7 @@
 
 struct project {
     const char *recipe;
-    strings flags; // the device options that all of its CUDA compiles share, and that the recipe leaves out
+    strings flags; // the options that its compiles share, and that the recipe leaves out; see recipe_lift
     strings sources;
     strings archs;
     strings notices;

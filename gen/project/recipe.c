@@ -2,6 +2,7 @@
 
 #include "base/shell.h"
 #include "gen/flags.h"
+#include "gen/project/host_flags.h"
 
 static const char ACTION_NAMES[] = "compile device-link archive library program";
 static const char DEVICE_OPTIONS[] =
@@ -74,6 +75,58 @@ static strings shared_options(struct arena *arena, recipe steps)
     return shared;
 }
 
+// The options of a compile that set the same thing as `option`, as the host compiler gets them.
+static strings host_settings(struct arena *arena, const struct recipe_step *step, strings option)
+{
+    strings words = {step->words.at, step->words.count - 1, 0};
+    if (text_equal(step->program, CALL_NVCC))
+        words = host_flags_for_compile(arena, words, true);
+    return flags_drop(arena, words, flags_drop(arena, words, option));
+}
+
+static struct recipe_step without_option(struct arena *arena, struct recipe_step step, strings option)
+{
+    const char *source = step.words.at[--step.words.count];
+    step.words = strings_copy(arena, flags_drop(arena, step.words, option));
+    vec_push(arena, &step.words, source);
+    return step;
+}
+
+// The one that holds in a compile; NULL if there is none, if that is in doubt, or if it cannot be taken out.
+static const char *host_setting(struct arena *arena, const struct recipe_step *step, strings option)
+{
+    strings settings = host_settings(arena, step, option);
+    struct recipe_step rest = without_option(arena, *step, option);
+    if (!settings.count || host_settings(arena, &rest, option).count)
+        return NULL;
+    // The host compiler heeds the last, but nvcc passes them on in an order of its own.
+    const char *last = settings.at[settings.count - 1];
+    for (size_t i = 0; i < settings.count && text_equal(step->program, CALL_NVCC); i++)
+        if (!text_equal(settings.at[i], last))
+            return NULL;
+    return text_equal(last, "-O") ? "-O1" : text_starts(last, "-O") || text_starts(last, "-D") ? last : NULL;
+}
+
+// Takes a setting of the host compiler out of the compiles if they all agree on it, and returns it as nvcc spells it.
+static strings lift_host_option(struct arena *arena, recipe steps, strings option)
+{
+    const char *shared = NULL;
+    for (const struct recipe_step *step = steps.at; step < steps.at + steps.count; step++) {
+        if (step->action != ACTION_COMPILE)
+            continue;
+        const char *own = host_setting(arena, step, option);
+        if (!own || (shared && !text_equal(own, shared)))
+            return (strings){0};
+        shared = own;
+    }
+    for (size_t i = 0; i < steps.count; i++)
+        if (steps.at[i].action == ACTION_COMPILE)
+            steps.at[i] = without_option(arena, steps.at[i], option);
+    // nvcc's own -O takes only a number.
+    const char *level = shared ? text_after(shared, "-O") : NULL;
+    return level && level[strspn(level, "0123456789")] ? STRINGS(arena, "-Xcompiler", shared) : STRINGS(arena, shared);
+}
+
 strings recipe_lift(struct arena *arena, recipe steps)
 {
     strings shared = shared_options(arena, steps);
@@ -88,5 +141,7 @@ strings recipe_lift(struct arena *arena, recipe steps)
     for (size_t i = 0; i < steps.count; i++)
         if (text_equal(steps.at[i].program, CALL_NVCC))
             steps.at[i].words = flags_drop(arena, steps.at[i].words, shared);
+    strings_extend(arena, &shared, lift_host_option(arena, steps, STRINGS(arena, "-O")));
+    strings_extend(arena, &shared, lift_host_option(arena, steps, STRINGS(arena, "-DNDEBUG")));
     return shared;
 }

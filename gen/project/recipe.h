@@ -18,7 +18,8 @@ typedef VEC(struct recipe_step) recipe;
 const char *recipe_text(struct arena *arena, recipe steps);
 recipe recipe_parse(struct arena *arena, const char *text);
 bool recipe_compiles_cuda(struct arena *arena, const struct recipe_step *step);
-// Takes the device options that all CUDA compiles share out of the steps, and returns them.
+// Takes out of the steps, and returns, the device options that all CUDA compiles share, and the host level and -DNDEBUG
+// where all compiles share them.
 strings recipe_lift(struct arena *arena, recipe steps);
 // The plain commands that build a variant, with RECIPE_AND between them.
 strings recipe_replay(struct arena *arena, const char *text, const struct variant *variant);

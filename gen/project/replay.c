@@ -72,8 +72,12 @@ static void emit_compile(struct replay *replay, size_t index)
     }
     bool cxx = strstr(path_name(step->program), "++") || (flags_is_source(source) && !text_ends(source, ".c"));
     strings flags = host_flags_for_compile(arena, variant->flags, cxx);
-    strings words = flags_drop(arena, flags_drop(arena, own, host_flags_for_compile(arena, variant->drop, cxx)), flags);
-    strings_extend(arena, &words, flags);
+    own = flags_drop(arena, flags_drop(arena, own, host_flags_for_compile(arena, variant->drop, cxx)), flags);
+    // The level comes first, since in clang it undoes options before it, like -fno-vectorize.
+    strings others = flags_drop(arena, flags, STRINGS(arena, "-O"));
+    strings words = strings_copy(arena, flags_drop(arena, flags, others));
+    strings_extend(arena, &words, own);
+    strings_extend(arena, &words, others);
     emit(replay, host_flags_compiler(arena, variant->flags, step->program), words, last);
 }
 

@@ -60,6 +60,26 @@ test_recursive_make_with_libraries_and_a_generator() {
     equal "$(cd other && ./a.out)" 'square 49, level 2, plain'
 }
 
+# shellcheck disable=SC2016
+test_a_release_project_is_judged_against_a_real_debug_build() {
+    local name
+    mkdir p
+    printf '%s\n' '#include <assert.h>' '#include <stdio.h>' \
+        'int main(void) { int n = 0; assert(++n); printf("n=%d\n", n); }' >p/main.c
+    rules p 'app: main.c' '>$(CC) -O2 -DNDEBUG $< -o $@'
+    grep -E '^(axis|build|host,(default|O1)),' "$ROOT/matrices/quick.csv" >matrix.csv
+    run 1 --make p --arch sm_80
+    equal "$(cells results.csv flags | paste -sd,)" '-arch=sm_80 -O2 -DNDEBUG,-arch=sm_80 -G,-arch=sm_80 -DNDEBUG -O1'
+    equal "$(cells results.csv verdict | xargs)" 'differs ok differs'
+    [[ $(cells results.csv command variant=build=debug) != *@( -O|NDEBUG)* ]] || fail 'the debug build is no debug build'
+    matches "$(cells findings.csv summary)" 'it fails with -DNDEBUG($|;)'
+    for name in standard overnight; do
+        grep -E '^(axis|build|host,O2),' "$ROOT/matrices/$name.csv" >matrix.csv
+        run 1 --make p --arch sm_80 --no-explain
+        equal "$(cells results.csv flags variant=build=debug)" '-arch=sm_80 -G -O2'
+    done
+}
+
 test_what_an_earlier_build_left_is_never_used() {
     copy tally
     make -C tally
@@ -242,7 +262,7 @@ test_cmake_with_separable_compilation() {
     matrix 'capped=-maxrregcount=32 -O1'
     run 3 --cmake waves --arch sm_80
     equal "$(result capped note)" '' 'the note on falling back'
-    equal "$(result capped flags)" '-arch=sm_80 -rdc=true -maxrregcount=32 -O1'
+    equal "$(result capped flags)" '-arch=sm_80 -rdc=true -DNDEBUG -maxrregcount=32 -O1'
     [[ $(result capped command) != *@(generate-code|-O3|=48|.rsp)* ]] || fail "left over in $(result capped command)"
     equal "$(result capped command | grep -o -- ' -dlink ' | wc -l)" 1 'the number of device links'
     equal "$(cells kernels.csv kernel)" wave

@@ -77,9 +77,38 @@ TEST(a_variant_displaces_options_in_every_compile)
     strings commands = replay(MIXED, "-G -O0 -DN=2 -lm", "-DNDEBUG");
     assert_int_equal(commands.count, 4);
     assert_string_equal(commands.at[0], "nvcc -G -O0 -DN=2 -c /p/k.cu -o k.o");
-    assert_string_equal(commands.at[1], "g++ -I/new/include -O0 -DN=2 -c /p/m.cpp -o m.o");
+    assert_string_equal(commands.at[1], "g++ -O0 -I/new/include -DN=2 -c /p/m.cpp -o m.o");
     assert_string_equal(commands.at[2], "ar rcsD libk.a k.o");
     assert_string_equal(commands.at[3], "g++ -L/new/lib64 m.o libk.a -lcudart -lm -o a.out");
+}
+
+TEST(a_level_is_dropped_whatever_it_is)
+{
+    strings commands = replay(MIXED, "-G", "-O -DNDEBUG");
+    assert_string_equal(commands.at[0], "nvcc -DN=1 -G -c /p/k.cu -o k.o");
+    assert_string_equal(commands.at[1], "g++ -DN=1 -I/new/include -c /p/m.cpp -o m.o");
+}
+
+TEST(the_host_level_and_ndebug_are_lifted_where_all_compiles_agree)
+{
+    static const char *const ROWS[][5] = {
+        // nvcc's options, the host compiler's, what is lifted, and what is left of each
+        {"-O3 -DA,NDEBUG", "-O2 -O3 -DNDEBUG -Wall", "-O3 -DNDEBUG", "-D A k.cu", "-Wall m.c"},
+        {"-Xcompiler -Os,-Wall", "-Os", "-Xcompiler -Os", "-Xcompiler -Wall k.cu", "m.c"},
+        {"-O1", "-O", "-O1", "k.cu", "m.c"},
+        {"-O3 -DNDEBUG", "-O2 -DNDEBUG", "-DNDEBUG", "-O3 k.cu", "-O2 m.c"},
+        {"-DNDEBUG", "-O2 -DNDEBUG -UNDEBUG", "", "-DNDEBUG k.cu", "-O2 -DNDEBUG -UNDEBUG m.c"},
+        {"-O3 -Xcompiler -O2", "-O2", "", "-O3 -Xcompiler -O2 k.cu", "-O2 m.c"},
+        {"-Xcompiler -DNDEBUG", "-DNDEBUG", "", "-Xcompiler -DNDEBUG k.cu", "-DNDEBUG m.c"},
+    };
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
+        recipe steps = recipe_parse(
+            arena, text_format(arena, "compile nvcc k.o %s k.cu\ncompile cc m.o %s m.c\nprogram cc a.out k.o m.o",
+                               ROWS[i][0], ROWS[i][1]));
+        assert_words(recipe_lift(arena, steps), ROWS[i][2]);
+        assert_words(steps.at[0].words, ROWS[i][3]);
+        assert_words(steps.at[1].words, ROWS[i][4]);
+    }
 }
 
 TEST(relocatable_code_gets_one_device_link)
@@ -137,6 +166,8 @@ int main(void)
         cmocka_unit_test(a_call_is_known_by_what_it_makes),
         cmocka_unit_test(a_library_is_found_as_the_linker_finds_it),
         cmocka_unit_test(a_variant_displaces_options_in_every_compile),
+        cmocka_unit_test(a_level_is_dropped_whatever_it_is),
+        cmocka_unit_test(the_host_level_and_ndebug_are_lifted_where_all_compiles_agree),
         cmocka_unit_test(relocatable_code_gets_one_device_link),
         cmocka_unit_test(only_what_all_cuda_compiles_share_is_lifted),
         cmocka_unit_test(the_host_compiler_gets_what_nvcc_would_pass_it),
