@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/commands.h"
+#include "cli/report_folder.h"
 #include "harness/drive/folder.h"
 #include "harness/report/render.h"
 #include "harness/report/summary.h"
@@ -26,8 +27,9 @@ bool command_report(struct call *call, struct error *error)
     if (inputs.count != 1 || call->options.arguments.count)
         return error_input(error, "report takes one folder, as in: flagmatrix report reports/latest");
     struct record record;
-    if (!claim(call->arena, inputs.at[0], error) || !record_load(call->arena, inputs.at[0], &record, error) ||
-        !render_journal(record.folder, error) || !render_reports(&record, error))
+    if (!report_folder_check(call->arena, "report", inputs.at[0], error) || !claim(call->arena, inputs.at[0], error) ||
+        !record_load(call->arena, inputs.at[0], &record, error) || !render_journal(record.folder, error) ||
+        !render_reports(&record, error))
         return false;
     fputs(summary_text(&record, screen_open(call->arena)), stdout);
     return true;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "cli/report_folder.h"
 #include "harness/report/ticket/ticket.h"
 
 #include <ctype.h>
@@ -91,7 +92,8 @@ bool command_ticket(struct call *call, struct error *error)
     if (inputs.count != 1)
         return error_input(error, "ticket takes one folder, as in: flagmatrix ticket reports/latest");
     struct record record;
-    if (!record_load(arena, inputs.at[0], &record, error) || !check_cases(arena, &record, wanted, error))
+    if (!report_folder_check(arena, "ticket", inputs.at[0], error) ||
+        !record_load(arena, inputs.at[0], &record, error) || !check_cases(arena, &record, wanted, error))
         return false;
     const char *folder = call->options.out ? call->options.out : path_join(arena, inputs.at[0], "tickets");
     strings taken = {0};

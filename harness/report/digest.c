@@ -68,6 +68,23 @@ strings digest_story(struct arena *arena, struct rows findings, size_t row)
     return shell_words(arena, rows_cell(findings, row, "story"));
 }
 
+size_t digest_first_at_place(struct rows findings, size_t row)
+{
+    for (size_t earlier = 0; earlier < row && rows_has(findings, row, "line"); earlier++)
+        if (text_equal(rows_cell(findings, earlier, "line"), rows_cell(findings, row, "line")) &&
+            text_equal(rows_cell(findings, earlier, "file"), rows_cell(findings, row, "file")))
+            return earlier;
+    return row;
+}
+
+bool digest_is_failure(struct rows findings, size_t row)
+{
+    for (enum verdict verdict = 0; verdict_fails(verdict); verdict++)
+        if (text_equal(rows_cell(findings, row, "kind"), verdict_name(verdict)))
+            return true;
+    return false;
+}
+
 const char *digest_nearest(struct arena *arena, struct rows findings, size_t row)
 {
     if (!rows_has(findings, row, "nearest_good") || !rows_has(findings, row, "nearest_bad"))

@@ -21,6 +21,10 @@ const char *digest_counts(struct arena *arena, const struct counts *counts);
 // Like "hang (known) when build=release".
 const char *digest_headline(struct arena *arena, struct rows findings, size_t row);
 strings digest_story(struct arena *arena, struct rows findings, size_t row);
+// The first finding that blames the same source line as this one, which may be this one.
+size_t digest_first_at_place(struct rows findings, size_t row);
+// Whether a finding's kind is a verdict, and not something seen in the code or the times.
+bool digest_is_failure(struct rows findings, size_t row);
 // Like "nearest good variant: build=debug (adds -G)"; "" if there is no pair.
 const char *digest_nearest(struct arena *arena, struct rows findings, size_t row);
 // The GPU time of a case, and which variants are faster or slower; "" if none was timed.

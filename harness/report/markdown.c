@@ -92,7 +92,9 @@ static const char *notes_section(struct arena *arena, const struct record *recor
         for (size_t row = 0; row < test->findings.count; row++) {
             strings story = digest_story(arena, test->findings, row);
             const char *headline = digest_headline(arena, test->findings, row);
-            if (rows_has(test->findings, row, "minor") && story.count)
+            // A side note on a line that a finding blames is a part of that finding.
+            if (rows_has(test->findings, row, "minor") && story.count &&
+                rows_has(test->findings, digest_first_at_place(test->findings, row), "minor"))
                 add_notes(arena, &items, test, STRINGS(arena, text_format(arena, "%s: %s", headline, story.at[0])));
         }
     }
@@ -114,18 +116,45 @@ static const char *environment_section(struct arena *arena, const struct record 
     return section(arena, "\n## Environment\n\n| key | value |\n|---|---|\n", rows, ENVIRONMENT_BYTES, "key");
 }
 
+// Like "2 findings (`endless_loop`, `slow`)", of those that are no verdict; "" if there is none.
+static const char *other_findings(struct arena *arena, const struct record *record)
+{
+    enum { MOST_KINDS = 4 };
+    strings kinds = {0};
+    size_t count = 0;
+    for (const struct recorded_case *test = record->cases.at; test < record->cases.at + record->cases.count; test++) {
+        for (size_t row = 0; row < test->findings.count; row++) {
+            if (rows_has(test->findings, row, "minor") || digest_is_failure(test->findings, row))
+                continue;
+            count++;
+            if (kinds.count <= MOST_KINDS)
+                strings_add_once(arena, &kinds, markup_name(arena, rows_cell(test->findings, row, "kind")));
+        }
+    }
+    if (kinds.count > MOST_KINDS)
+        kinds.at[MOST_KINDS] = "...";
+    return count ? text_format(arena, "%zu finding%s (%s)", count, text_plural(count), strings_join(arena, kinds, ", "))
+                 : "";
+}
+
+static const char *title(struct arena *arena, const struct record *record, const struct counts *total)
+{
+    const char *found = other_findings(arena, record);
+    const char *owed =
+        total->owed ? text_format(arena, "%zu variant%s did not run", total->owed, text_plural(total->owed)) : "";
+    if (total->unexpected)
+        return text_format(arena, "%zu unexpected failure%s%s%s", total->unexpected, text_plural(total->unexpected),
+                           *owed ? ", " : "", owed);
+    if (*found)
+        return text_format(arena, "%s, %s", found, *owed ? owed : "no unexpected verdict");
+    return text_format(arena, "no unexpected failure%s%s", *owed ? ", but " : "", owed);
+}
+
 static const char *opening(struct arena *arena, const struct record *record)
 {
     struct counts total = digest_all(record);
     struct buffer out = {.arena = arena};
-    buffer_add(&out, "# flagmatrix: ");
-    if (total.unexpected)
-        buffer_printf(&out, "%zu unexpected failure%s", total.unexpected, text_plural(total.unexpected));
-    else
-        buffer_add(&out, "no unexpected failure");
-    if (total.owed)
-        buffer_printf(&out, ", %s%zu variant%s did not run", total.unexpected ? "" : "but ", total.owed,
-                      text_plural(total.owed));
+    buffer_printf(&out, "# flagmatrix: %s", title(arena, record, &total));
     buffer_printf(&out, "\n\n%zu case%s, %zu variant%s: %s.\n", record->cases.count, text_plural(record->cases.count),
                   total.variants, text_plural(total.variants), digest_counts(arena, &total));
     strings caveats = digest_caveats(arena, record);

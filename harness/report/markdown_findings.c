@@ -78,13 +78,36 @@ static void add_folded(struct arena *arena, struct buffer *out, const char *titl
                       markup_fence(arena, language, visible_block(arena, text, most)));
 }
 
-// A diff is ordered by source line. Of a long one, the part that matters starts at the line that is blamed.
-static struct bytes from_blamed_line(struct arena *arena, struct bytes diff, struct rows findings, size_t row)
+// How much of a diff, from a line of `file` on, is about that file. Other files hold the functions that it calls.
+static size_t size_within_file(struct arena *arena, struct bytes diff, const char *file)
 {
-    const char *place =
-        text_format(arena, "\n%s:%s\n", rows_cell(findings, row, "file"), rows_cell(findings, row, "line"));
-    const char *found = diff.size > DIFF_BYTES ? strstr(diff.at, place) : NULL;
-    return found ? (struct bytes){found + 1, diff.size - (size_t)(found + 1 - diff.at)} : diff;
+    const char *same = text_format(arena, "\n\n%s:", file);
+    const char *gap = strstr(diff.at, "\n\n");
+    while (gap && text_starts(gap, same))
+        gap = strstr(gap + 1, "\n\n");
+    return gap ? (size_t)(gap - diff.at) : diff.size;
+}
+
+// A diff is ordered by file and line. Of a long one, the part that matters starts at the line that is blamed.
+static struct bytes diff_excerpt(struct arena *arena, struct bytes diff, struct rows findings, size_t row)
+{
+    static const char CUT[] = "\n\n[cut; evidence/ has the whole diff]";
+    if (diff.size <= DIFF_BYTES)
+        return diff;
+    const char *file = rows_cell(findings, row, "file");
+    const char *found = strstr(diff.at, text_format(arena, "\n%s:%s\n", file, rows_cell(findings, row, "line")));
+    if (found) {
+        diff = (struct bytes){found + 1, diff.size - (size_t)(found + 1 - diff.at)};
+        diff.size = size_within_file(arena, diff, file);
+    }
+    size_t most = DIFF_BYTES - sizeof CUT;
+    if (diff.size > most) {
+        const char *line_end = memrchr(diff.at, '\n', most);
+        diff.size = line_end ? (size_t)(line_end - diff.at) : most;
+    }
+    while (diff.size && diff.at[diff.size - 1] == '\n')
+        diff.size--;
+    return text_bytes(text_format(arena, "%.*s%s", (int)diff.size, diff.at, CUT));
 }
 
 static void add_evidence(struct arena *arena, struct buffer *out, const struct record *record,
@@ -108,7 +131,7 @@ static void add_evidence(struct arena *arena, struct buffer *out, const struct r
     for (size_t i = 0; i < files.count; i++)
         if (text_ends(files.at[i], ".sass.diff") && record_file(arena, record, test, files.at[i], &diff))
             add_folded(arena, out, "SASS of the good variant (left) and the bad one", "text",
-                       from_blamed_line(arena, diff, test->findings, row), DIFF_BYTES);
+                       diff_excerpt(arena, diff, test->findings, row), DIFF_BYTES);
 }
 
 // Adds one level to an entry, if it fits in `room`.
@@ -136,10 +159,7 @@ static bool deepen(const struct record *record, struct entry *entry, enum level 
 // 0 for an unexpected failure, 1 for something seen in the code or the times, 2 for a known failure.
 static int rank_of(struct rows findings, size_t row)
 {
-    for (enum verdict verdict = 0; verdict_fails(verdict); verdict++)
-        if (text_equal(rows_cell(findings, row, "kind"), verdict_name(verdict)))
-            return rows_has(findings, row, "known") ? 2 : 0;
-    return 1;
+    return !digest_is_failure(findings, row) ? 1 : rows_has(findings, row, "known") ? 2 : 0;
 }
 
 static entry_list major_findings(struct arena *arena, const struct record *record)

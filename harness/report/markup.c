@@ -73,14 +73,48 @@ static struct word split_word(struct arena *arena, const char *text)
     return (struct word){text_slice(arena, text, start), text_slice(arena, text + start, end - start), text + end};
 }
 
+static bool ends_a_word(const char *text)
+{
+    text += strspn(text, "),.;:");
+    return !*text || *text == ' ';
+}
+
+// Past the quotation that starts here. What a program printed may hold quotation marks too, paired or not.
+static const char *past_quotation(const char *text)
+{
+    const char *first = NULL;
+    size_t depth = 1;
+    for (const char *at = strchr(text + 1, '"'); at; at = strchr(at + 1, '"')) {
+        bool closes = ends_a_word(at + 1);
+        first = first || !closes ? first : at + 1;
+        depth += !closes && at[-1] == ' ';
+        if (closes && !--depth)
+            return at + 1;
+    }
+    return first ? first : text + strlen(text);
+}
+
+// The words before the quoted source line, if there is one. A quotation is one word.
+static strings sentence_words(struct arena *arena, const char *line, const char **source)
+{
+    strings words = {0};
+    while (*line && !text_starts(line, SOURCE_GAP)) {
+        line += strspn(line, " ");
+        const char *end = line + (*line == '(');
+        end = *end == '"' ? past_quotation(end) : end;
+        end += strcspn(end, " ");
+        vec_push(arena, &words, text_slice(arena, line, (size_t)(end - line)));
+        line = end;
+    }
+    *source = *line ? line : NULL;
+    return words;
+}
+
 const char *markup_sentence(struct arena *arena, const char *text)
 {
-    char *line = text_copy(arena, visible_line(arena, text, MARKUP_SENTENCE_BYTES));
-    char *source = strstr(line, SOURCE_GAP);
-    if (source)
-        *source = '\0';
+    const char *source = NULL;
+    strings words = sentence_words(arena, visible_line(arena, text, MARKUP_SENTENCE_BYTES), &source);
     struct buffer out = {.arena = arena};
-    strings words = text_words(arena, line);
     for (size_t i = 0; i < words.count; i++) {
         struct word word = split_word(arena, words.at[i]);
         // Neighbours share one span.
@@ -96,7 +130,7 @@ const char *markup_sentence(struct arena *arena, const char *text)
                     text_format(arena, "%s%s%s", word.before, plain ? word.core : span(arena, word.core), word.after));
     }
     if (source)
-        buffer_item(&out, ": ", span(arena, text_trim(arena, source + 1)));
+        buffer_item(&out, ": ", span(arena, text_trim(arena, source)));
     return buffer_text(&out);
 }
 

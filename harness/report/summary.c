@@ -10,15 +10,6 @@
 // How much is said. Each level adds to the one before.
 enum depth { DEPTH_COUNTS, DEPTH_CONDITIONS, DEPTH_STORY, DEPTH_ALL_CASES, DEPTH_EVERYTHING };
 
-static bool repeats_a_place(struct rows findings, size_t row)
-{
-    for (size_t earlier = 0; earlier < row && rows_has(findings, row, "line"); earlier++)
-        if (text_equal(rows_cell(findings, earlier, "line"), rows_cell(findings, row, "line")) &&
-            text_equal(rows_cell(findings, earlier, "file"), rows_cell(findings, row, "file")))
-            return true;
-    return false;
-}
-
 static strings major_headlines(struct arena *arena, struct rows findings)
 {
     strings headlines = {0};
@@ -34,7 +25,7 @@ static void add_finding(struct screen *screen, enum depth depth, struct rows fin
     const char *headline = digest_headline(arena, findings, row);
     strings story = digest_story(arena, findings, row);
     if (rows_has(findings, row, "minor")) {
-        if (depth == DEPTH_EVERYTHING && story.count && !repeats_a_place(findings, row))
+        if (depth == DEPTH_EVERYTHING && story.count && digest_first_at_place(findings, row) == row)
             screen_wrap(screen, 2, text_format(arena, "%s: %s", headline, story.at[0]));
         return;
     }
@@ -157,6 +148,18 @@ static const char *short_name(struct arena *arena, const char *folder)
     return text_equal(path_real(arena, LATEST), folder) ? LATEST : below ? below : folder;
 }
 
+// What goes wrong under any flags, like a syntax error, is nothing to file against a compiler.
+static bool blames_a_flag(struct rows findings)
+{
+    for (size_t row = 0; row < findings.count; row++) {
+        const char *condition = rows_cell(findings, row, "condition");
+        if (!rows_has(findings, row, "minor") &&
+            (*condition ? !text_equal(condition, "always") : rows_has(findings, row, "nearest_good")))
+            return true;
+    }
+    return false;
+}
+
 static void add_next_steps(struct screen *screen, const struct record *record)
 {
     struct arena *arena = screen->arena;
@@ -168,7 +171,7 @@ static void add_next_steps(struct screen *screen, const struct record *record)
                                  screen_path(arena, path_join(arena, folder, earlier)), screen_path(arena, folder)));
     bool to_file = false;
     for (size_t c = 0; c < record->cases.count; c++)
-        to_file |= record->cases.at[c].facts.count && major_headlines(arena, record->cases.at[c].findings).count;
+        to_file |= record->cases.at[c].facts.count && blames_a_flag(record->cases.at[c].findings);
     screen_whole(screen, text_format(arena, "%s%s%s", screen_path(arena, path_join(arena, folder, "report.html")),
                                      to_file ? "     to file it: flagmatrix ticket " : "",
                                      to_file ? screen_path(arena, folder) : ""));

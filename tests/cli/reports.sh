@@ -89,6 +89,7 @@ C
     matrix only
     run 1 "$source" --name odd --no-explain
     verdict only wrong '</script>'
+    said '^report/report.html$'
     for name in said.txt "$REPORT"/{*.csv,record/*.csv,report.md,junit.xml}; do
         iconv -f UTF-8 -t UTF-16 "$name" >/dev/null
         ! LC_ALL=C grep -aqP '[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]' "$name" || fail "$name has a control character"
@@ -111,12 +112,29 @@ test_colour_is_for_terminals_that_want_it() {
     [[ $(on_terminal NO_COLOR=1) != *$'\e'* && $(TERM=xterm "$FLAGMATRIX" report "$REPORT") != *$'\e'* ]] || fail 'it has colour'
 }
 
+test_the_title_names_what_was_found_without_a_run() {
+    mkdir "$REPORT"
+    printf '%s\n' key,value format_version,1 >"$REPORT/environment.csv"
+    printf '%s\n' case,variant,verdict a,baseline,not_run >"$REPORT/results.csv"
+    printf '%s\n' case,kind,file,line,minor,summary a,endless_loop,a.cu,3,,endless a,hoisted_load,a.cu,3,yes,hoisted \
+        a,spills,a.cu,4,yes,spilled >"$REPORT/findings.csv"
+    exits 0 "$FLAGMATRIX" report "$REPORT"
+    equal "$(head -n 1 "$REPORT/report.md" | tr -d '`')" '# flagmatrix: 1 finding (endless_loop), 1 variant did not run'
+    equal "$(grep -o 'hoisted$\|spilled$' "$REPORT/report.md")" spilled 'the side notes'
+}
+
 test_report_refuses_what_is_no_report() {
     exits 2 "$FLAGMATRIX" report
     said 'one folder'
     exits 2 "$FLAGMATRIX" report absent
     said 'absent/results.csv is missing'
     [[ ! -e absent ]] || fail 'it made the folder'
+    mkdir -p reports/first
+    ln -s first reports/latest
+    exits 2 "$FLAGMATRIX" report reports
+    said 'flagmatrix report reports/latest$'
+    exits 2 "$FLAGMATRIX" ticket reports/
+    said 'flagmatrix ticket reports/latest$'
     mkdir "$REPORT"
     printf 'case,variant,verdict\na,baseline,ok\na,v=' >"$REPORT/results.csv"
     exits 2 "$FLAGMATRIX" report "$REPORT"
@@ -130,6 +148,8 @@ test_the_example_report_opens() {
     exits 0 "$FLAGMATRIX" report "$REPORT"
     said 'stuck in block .* at spin_counter.cu:12'
     equal "$(rows results.csv verdict=hang) $(rows results.csv verdict=ok) $(rows runs.csv)" '21 23 96'
+    equal "$(sed -n '/^<details><summary>SASS/,/^<\/details>/{p;/^<\/details>/q}' "$REPORT/report.md" | grep -o '[a-z_]*\.cuh\?:\|^\[cut' | uniq | xargs)" \
+        'stop_flag.cu: [cut' 'the first diff'
     diff -r "$ROOT/reports/example/evidence" "$REPORT/evidence"
     exits 0 "$FLAGMATRIX" compare "$ROOT/reports/example" "$REPORT"
     exits 0 "$FLAGMATRIX" ticket "$REPORT" --case spin_counter

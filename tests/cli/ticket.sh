@@ -70,6 +70,7 @@ test_a_build_error_must_be_the_same_one() {
     printf '#include "lib/widget.h"\nint main(void) { return 0; }\n' >broken.c
     matrix only
     run 1 broken.c
+    said '^report/report.html$'
     unpack broken
     nowhere "${TICKET%/far away/*}"
     repro 0
@@ -164,6 +165,8 @@ test_a_build_of_several_commands_with_a_library_of_its_own() {
     sed -Ei "s#[^,]*nvcc .*(-DCODE=.) ([^ ]*) ([^ ]*) -o a.out#\"$steps\"#" report/record/results.csv
     unpack main
     grep -q 'cc -DCODE=5 -shared source/code.c -o libcode.so && cc source/main.c' "$TICKET/repro.sh"
+    equal "$(grep -c 'with nvcc' "$TICKET/ticket.md")" 0 'the mentions of a compiler that is not used'
+    equal "$(grep -c 'exit status 5' "$TICKET/ticket.md")" 1 'the mentions of the failure'
     repro 0
     said 'exit status 5'
 }

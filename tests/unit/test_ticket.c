@@ -101,6 +101,35 @@ TEST(a_pair_may_need_two_toolkits)
     assert_contains(member("repro.sh").at, "toolkit_bad=12.6\n    build_bad() { nvcc source/m.cu -o a.out; }");
 }
 
+TEST(the_letter_says_in_words_what_should_happen_and_what_does)
+{
+    claim_for("hang", "g", "no progress");
+    assert_contains(member("ticket.md").at, "**Expected:** the program ends by itself. The good variant, g, passes.\n");
+    assert_contains(member("ticket.md").at, "**Actual:** the bad variant, b, hangs: no progress.\n");
+    claim_for("differs", "g", "line 1");
+    assert_contains(member("ticket.md").at, "b, gives other results than the reference (g): line 1.\n");
+    claim_for("wrong", "", "exit status 3");
+    assert_contains(member("ticket.md").at, "passes its checks. That was so with none of the flags that were tried.");
+    assert_contains(member("ticket.md").at, "b, fails a check: exit status 3.\n");
+}
+
+TEST(what_was_only_read_in_the_code_is_the_actual_and_is_told_once)
+{
+    claim_for("endless_loop", "g", "");
+    scratch_file("record/findings.csv",
+                 "case,kind,nearest_good,nearest_bad,story\nc,endless_loop,g,b,'no exit    f();' later\n");
+    scratch_file("record/results.csv", "case,variant,verdict,detail,command\nc,g,not_run,no GPU,nvcc /p/m.cu\n"
+                                       "c,b,not_run,no GPU,nvcc -I/q/unused -isystem /q/too -I/p /p/m.cu\n");
+    assert_ok(record_load(arena, scratch_path("."), &record, &error));
+    ticket_make(arena, &record, record.cases.at, &ticket);
+    const char *letter = member("ticket.md").at;
+    assert_contains(letter, "every loop in the machine code has an exit. The good variant, g, is built without");
+    assert_contains(letter, "**Actual:** in the bad variant, b, no exit: f();\n");
+    assert_contains(letter, "**Why it was not run:** no GPU\n");
+    assert_contains(letter, "**Evidence:**\n  - later\n");
+    assert_contains(letter, "\nnvcc -Isource source/m.cu\n");
+}
+
 TEST(a_kernel_gets_the_bytes_that_the_tool_gave_it)
 {
     own_facts = ",k,2x3,4,out:f32[1000] in:f32[9]=random i16=7";
@@ -135,6 +164,8 @@ int main(void)
         cmocka_unit_test(what_no_script_can_show_is_said),
         cmocka_unit_test(a_side_note_is_filed_only_on_request),
         cmocka_unit_test(a_pair_may_need_two_toolkits),
+        cmocka_unit_test(the_letter_says_in_words_what_should_happen_and_what_does),
+        cmocka_unit_test(what_was_only_read_in_the_code_is_the_actual_and_is_told_once),
         cmocka_unit_test(a_kernel_gets_the_bytes_that_the_tool_gave_it),
         cmocka_unit_test(tar_reads_long_names_and_no_name_leads_out),
     };

@@ -82,6 +82,12 @@ TEST(prose_puts_all_but_plain_words_into_code)
         {"f() fails (adds -G)", "`f()` fails (adds `-G`)"},
         {"a `@b` c", "a `` `@b` `` c"},
         {"at a.cu:3    while (x) {}", "at `a.cu:3`: `while (x) {}`"},
+        {"line 1 is \"v1.2 result 42\", the reference has \"a    b\"",
+         "line 1 is `\"v1.2 result 42\"`, the reference has `\"a    b\"`"},
+        {"it printed \"say \"hi\" to @all\" (\" a b\").", "it printed `\"say \"hi\" to @all\"` (`\" a b\"`)."},
+        {"it is \"a \"b c\", so", "it is `\"a \"b c\"`, so"},
+        {"after \"cut short...", "after `\"cut short..`."},
+        {"at a.cu:3    puts( \"x y\");", "at `a.cu:3`: `puts( \"x y\");`"},
         {"one\n# two", "one `#` two"},
     };
     for (size_t i = 0; i < COUNT_OF(PAIRS); i++)

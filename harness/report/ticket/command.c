@@ -37,6 +37,25 @@ static const char *bare_name(const char *program, strings words)
     return is_nvcc(program) || !strings_have(words, "&&") ? "nvcc" : path_name(program);
 }
 
+static bool searches_in_vain(struct arena *arena, const struct flag *flag)
+{
+    strings folders = text_split(arena, flag->value, ",");
+    bool in_vain = text_among(flag->name, "I L isystem iquote idirafter");
+    for (size_t i = 0; i < folders.count; i++)
+        in_vain &= text_equal(folders.at[i], SCRUB_ELSEWHERE) || text_starts(folders.at[i], SCRUB_ELSEWHERE "/");
+    return in_vain;
+}
+
+strings command_scrub(struct ticket *ticket, strings words)
+{
+    flag_list flags = flags_parse(ticket->arena, scrub_words(&ticket->scrubber, words));
+    strings kept = {0};
+    for (const struct flag *flag = flags.at; flag < flags.at + flags.count; flag++)
+        if (!searches_in_vain(ticket->arena, flag))
+            strings_extend(ticket->arena, &kept, flag->words);
+    return kept;
+}
+
 strings command_relocate(struct ticket *ticket, const char *command)
 {
     struct arena *arena = ticket->arena;
@@ -53,7 +72,7 @@ strings command_relocate(struct ticket *ticket, const char *command)
         else if (strstr(name, "++") || strstr(name, "cc") || strstr(name, "clang"))
             vec_push(arena, &words, text_format(arena, "-ccbin=%s", name));
     }
-    return scrub_words(&ticket->scrubber, words);
+    return command_scrub(ticket, words);
 }
 
 // The size of the character at `text` if a terminal only shows it, else 0.

@@ -7,7 +7,10 @@
 
 // A recorded command's words, with those of its options files in their place.
 strings command_words(const struct ticket *ticket, const char *command);
-// The same with the ticket's paths, and with each compiler by its bare name. "&&" parts several commands.
+// Options with the ticket's paths, and without the search folders that gave the build no file, which the ticket lacks.
+strings command_scrub(struct ticket *ticket, strings words);
+// A recorded command's words with the ticket's paths, and with each compiler by its bare name. "&&" parts several
+// commands.
 strings command_relocate(struct ticket *ticket, const char *command);
 // Shell text of printable UTF-8 alone, whatever the words hold.
 const char *command_quote(struct arena *arena, const char *word);

@@ -1,8 +1,10 @@
 #include "harness/report/ticket/letter.h"
 
 #include "base/shell.h"
+#include "harness/report/digest.h"
 #include "harness/report/ticket/command.h"
 #include "harness/report/ticket/script.h"
+#include "harness/report/ticket/wording.h"
 
 enum { MOST_LINE_BYTES = 600, MOST_OUTPUT_LINES = 8, MOST_TABLE_ROWS = 12, MOST_LISTED = 60 };
 
@@ -30,6 +32,15 @@ static const char *plain(struct letter *letter, const char *text)
         buffer_write(&out, entity ? entity : at, entity ? strlen(entity) : 1);
     }
     return buffer_text(&out);
+}
+
+// In a finding's story, four spaces set off a quoted source line, and Markdown would show only one.
+static const char *sentence(struct letter *letter, const char *text)
+{
+    const char *gap = strstr(text, "    ");
+    gap = gap && !memchr(text, '"', (size_t)(gap - text)) ? gap : NULL;
+    return plain(letter,
+                 gap ? text_format(letter->arena, "%.*s: %s", (int)(gap - text), text, gap + strspn(gap, " ")) : text);
 }
 
 static void add_block(struct letter *letter, const char *language, const char *text)
@@ -61,41 +72,58 @@ static void add_output(struct letter *letter, const struct claim *claim, enum si
         add_block(letter, "text", buffer_text(&end));
 }
 
+// Like "hangs: ...". It is "" for a variant that did not run.
 static const char *outcome_of(struct letter *letter, const struct claim *claim, enum side_name side)
 {
     struct ticket *ticket = letter->ticket;
     const char *verdict = ticket_result(ticket, claim, side, "verdict");
     const char *time = ticket_result(ticket, claim, side, "gpu_ms");
-    if (text_equal(verdict, "build_error"))
-        return "does not build.";
+    const char *reference = rows_cell(ticket->test->facts, 0, "reference_variant");
+    const char *detail = text_equal(verdict, "build_error") ? "" : ticket_result(ticket, claim, side, "detail");
     if (text_equal(verdict, "not_run"))
-        return text_format(letter->arena, "was built and not run (%s).",
-                           plain(letter, ticket_result(ticket, claim, side, "detail")));
-    if (!text_equal(verdict, "ok"))
-        return text_format(letter->arena, "ends as %s: %s.", plain(letter, verdict),
-                           plain(letter, ticket_result(ticket, claim, side, "detail")));
-    return *time ? text_format(letter->arena, "passes, in %.4g ms on the GPU.", text_double(time)) : "passes.";
+        return "";
+    if (text_equal(verdict, "ok"))
+        return *time ? text_format(letter->arena, "passes, in %.4g ms on the GPU", text_double(time)) : "passes";
+    bool compared = text_equal(verdict, "differs") && *reference;
+    return text_format(letter->arena, "%s%s%s%s", wording_failure(verdict),
+                       compared ? text_format(letter->arena, " (%s)", plain(letter, reference)) : "",
+                       *detail ? ": " : "", plain(letter, detail));
 }
 
-static void add_expected_and_actual(struct letter *letter, const struct claim *claim)
+static void add_expected(struct letter *letter, const struct claim *claim)
 {
     struct ticket *ticket = letter->ticket;
-    const char *good = plain(letter, ticket_result(ticket, claim, GOOD, "variant"));
-    const char *between = ticket_finding(ticket, claim, "flags_between");
-    if (claim_has(ticket, claim, GOOD))
-        buffer_printf(&letter->out, "**Expected:** what the variant %s does. It %s\n\n", good,
-                      outcome_of(letter, claim, GOOD));
-    else if (text_among(claim->kind, "flaky unstable"))
-        buffer_add(&letter->out, "**Expected:** the same result from every run of one binary.\n\n");
-    else
-        buffer_add(&letter->out, "**Expected:** a build without this. No variant of the matrix is one.\n\n");
+    buffer_printf(&letter->out, "**Expected:** %s", wording_expected(claim->kind));
+    if (claim_has(ticket, claim, GOOD)) {
+        const char *outcome = outcome_of(letter, claim, GOOD);
+        buffer_printf(&letter->out, ". The good variant, %s, %s",
+                      plain(letter, ticket_result(ticket, claim, GOOD, "variant")),
+                      *outcome ? outcome : "is built without the fault");
+    } else if (text_equal(ticket_finding(ticket, claim, "condition"), "always") && !text_equal(claim->kind, "flaky")) {
+        buffer_add(&letter->out, ". That was so with none of the flags that were tried");
+    }
+    buffer_add(&letter->out, ".\n\n");
     add_output(letter, claim, GOOD);
+}
+
+// A verdict or a time speaks for itself. What was seen in the code, or across runs, opens the finding's story.
+static void add_actual(struct letter *letter, const struct claim *claim)
+{
+    struct ticket *ticket = letter->ticket;
     if (!claim_has(ticket, claim, BAD))
         return;
-    buffer_printf(&letter->out, "**Actual:** the variant %s%s %s\n\n",
-                  plain(letter, ticket_result(ticket, claim, BAD, "variant")),
-                  *between ? text_format(letter->arena, ", which %s,", plain(letter, between)) : "",
-                  outcome_of(letter, claim, BAD));
+    const char *between = ticket_finding(ticket, claim, "flags_between");
+    const char *bad = text_format(letter->arena, "the bad variant, %s%s%s,",
+                                  plain(letter, ticket_result(ticket, claim, BAD, "variant")),
+                                  *between ? ", which " : "", plain(letter, between));
+    const char *outcome = outcome_of(letter, claim, BAD);
+    strings story = digest_story(letter->arena, ticket->test->findings, claim->finding);
+    bool by_run = digest_is_failure(ticket->test->findings, claim->finding) || text_equal(claim->kind, "slow");
+    if (by_run || !story.count)
+        buffer_printf(&letter->out, "**Actual:** %s %s.\n\n", bad, *outcome ? outcome : "is built with the fault");
+    else
+        buffer_printf(&letter->out, "**Actual:** in %s %s\n\n%s", bad, sentence(letter, story.at[0]),
+                      *outcome ? text_format(letter->arena, "When it is run, it %s.\n\n", outcome) : "");
     add_output(letter, claim, BAD);
 }
 
@@ -129,7 +157,18 @@ static void add_fact(struct letter *letter, const char *label, const char *text)
         buffer_printf(&letter->out, "- **%s:** %s\n", label, plain(letter, text));
 }
 
-static void add_facts(struct letter *letter, const struct claim *claim)
+// Leaves out the story's opening if `told` has it already, as prose or in a block.
+static void add_evidence(struct letter *letter, const struct claim *claim, const char *told)
+{
+    strings story = digest_story(letter->arena, letter->ticket->test->findings, claim->finding);
+    size_t first =
+        story.count && (strstr(told, sentence(letter, story.at[0])) || strstr(told, plain(letter, story.at[0])) ||
+                        strstr(told, one_line(letter, story.at[0])));
+    for (size_t i = first; i < story.count; i++)
+        buffer_printf(&letter->out, "%s  - %s\n", i > first ? "" : "- **Evidence:**\n", sentence(letter, story.at[i]));
+}
+
+static void add_facts(struct letter *letter, const struct claim *claim, const char *told)
 {
     struct ticket *ticket = letter->ticket;
     const char *condition = ticket_finding(ticket, claim, "condition");
@@ -140,16 +179,14 @@ static void add_facts(struct letter *letter, const struct claim *claim)
                  ? text_format(letter->arena, "%s (%ld of %zu variants)", condition, count, ticket->test->results.count)
                  : condition);
     add_fact(letter, "How often", how_often(letter, claim));
+    if (text_equal(ticket_result(ticket, claim, BAD, "verdict"), "not_run"))
+        add_fact(letter, "Why it was not run", ticket_result(ticket, claim, BAD, "detail"));
     add_fact(letter, "Compiler stage", ticket_finding(ticket, claim, "stage"));
     add_fact(letter, "Kernel", ticket_finding(ticket, claim, "kernel"));
     add_fact(letter, "Line",
              *file ? text_format(letter->arena, "%s:%s", file, ticket_finding(ticket, claim, "line")) : "");
     add_fact(letter, "Cause", ticket_finding(ticket, claim, "cause"));
-    strings story = shell_words(letter->arena, ticket_finding(ticket, claim, "story"));
-    if (!story.count)
-        add_fact(letter, "Evidence", ticket_finding(ticket, claim, "summary"));
-    for (size_t i = 0; i < story.count; i++)
-        buffer_printf(&letter->out, "%s  - %s\n", i ? "" : "- **Evidence:**\n", plain(letter, story.at[i]));
+    add_evidence(letter, claim, told);
     buffer_char(&letter->out, '\n');
 }
 
@@ -172,10 +209,11 @@ static void add_steps(struct letter *letter, const struct claim *claim, size_t n
     for (enum side_name side = GOOD; side < SIDES; side++) {
         if (!claim_has(ticket, claim, side))
             continue;
-        buffer_item(&steps, "\n",
-                    text_format(letter->arena, "# %s, with nvcc %s", side_text(side),
-                                one_line(letter, command_toolkit(ticket, claim, side))));
-        buffer_item(&steps, "\n", command_line(ticket, ticket_result(ticket, claim, side, "command")));
+        const char *command = ticket_result(ticket, claim, side, "command");
+        buffer_item(&steps, "\n", text_format(letter->arena, "# %s", side_text(side)));
+        if (*command_nvcc(letter->arena, command))
+            buffer_printf(&steps, ", with nvcc %s", one_line(letter, command_toolkit(ticket, claim, side)));
+        buffer_item(&steps, "\n", command_line(ticket, command));
         if (!text_among(claim->method, "by_building by_reading"))
             buffer_item(&steps, "\n",
                         text_format(letter->arena, "%s%s", *ticket_result(ticket, claim, side, "env") ? "env " : "",
@@ -217,8 +255,7 @@ static void add_table(struct letter *letter)
             continue;
         shown++;
         long runs = text_long(rows_cell(results, row, "runs"));
-        strings flags =
-            scrub_words(&letter->ticket->scrubber, shell_words(letter->arena, rows_cell(results, row, "flags")));
+        strings flags = command_scrub(letter->ticket, shell_words(letter->arena, rows_cell(results, row, "flags")));
         buffer_printf(
             &letter->out, "| %s | %s | %s | %s |\n", plain(letter, rows_cell(results, row, "variant")),
             plain(letter, shell_join(letter->arena, flags)), plain(letter, rows_cell(results, row, "verdict")),
@@ -274,8 +311,10 @@ struct bytes letter_write(struct ticket *ticket)
         const struct claim *claim = &ticket->claims.at[i];
         if (ticket->claims.count > 1)
             buffer_printf(&letter.out, "## Finding %zu: %s\n\n", i + 1, plain(&letter, claim->title));
-        add_expected_and_actual(&letter, claim);
-        add_facts(&letter, claim);
+        size_t start = letter.out.size;
+        add_expected(&letter, claim);
+        add_actual(&letter, claim);
+        add_facts(&letter, claim, text_copy(letter.arena, buffer_text(&letter.out) + start));
         add_steps(&letter, claim, i + 1);
     }
     add_table(&letter);
