@@ -4,7 +4,7 @@
 #   unit   the cmocka programs that were built from tests/unit/
 #   cli    the test_ functions of tests/cli/*.sh, in parallel, with any GPU hidden
 #   gpu    the test_ functions of tests/gpu/*.sh, one at a time; skipped without a GPU
-#   browser, slurm, install   those of the folders by these names, one at a time, with any GPU hidden
+#   browser, slurm, install, endurance   those of the folders by these names, one at a time, with any GPU hidden
 #
 # TESTS is a regular expression that selects by name, as in TESTS='cli/watchdog|unit/table'.
 # With KEEP=1 the tests' folders are left in place.

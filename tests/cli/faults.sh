@@ -104,7 +104,7 @@ fill_the_store() {
     cat said.txt
     said 'No space left'
     [[ ! -e $REPORT/results.csv ]] || equal "$(rows results.csv verdict=build_error)" 0
-    rm disk/ballast
+    mount -o remount,size=50m disk
     run 1 "$PROGRAMS/misbehave.c" --store disk/store
     equal "$(verdicts)" 'ok wrong'
 }

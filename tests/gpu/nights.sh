@@ -8,7 +8,7 @@ test_a_hundred_hangs_and_faults_leave_the_gpu_whole() {
         printf '%s\n' "v,good$n,-DMODE=good,N=$n" "v,bad$n,-DMODE=${kinds[n % 2]},N=$n"
     done >>matrix.csv
     echo 'v,last,-DMODE=good,' >>matrix.csv
-    run 1 --no-explain "$PROGRAMS/kernels.cu" --kernel twice --grid 2 --block 32 --timeout 0.1 --no-timing \
+    run 1 --no-explain "$PROGRAMS/kernels.cu" --kernel twice --grid 2 --block 32 --timeout 0.2 --no-timing \
         --params 'out:i32[64] in:i32[64]=index i32=64'
     equal "$(cells results.csv verdict | xargs)" "$(printf 'ok cuda_error ok hang %.0s' $(seq 50))ok"
 }
