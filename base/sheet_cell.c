@@ -143,7 +143,7 @@ bool sheet_check_typography(const char *cell, struct error *error)
     char quote = 0;
     for (const char *at = cell; *at; at++) {
         if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
-            quote = quote ? '\0' : *at;
+            quote = (char)(quote ? 0 : *at);
         if (quote || (at > cell && !strchr(" \t=,-", at[-1])))
             continue;
         bool dash = starts_with_one_of(at, "\u2010\u2011\u2012\u2013\u2014\u2212") && at[3] && at[3] != ' ';
