@@ -1,5 +1,6 @@
 #include "gen/plan_input.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
 #include "gen/build/hang.h"
@@ -43,18 +44,44 @@ static bool add_project_case(struct arena *arena, strings columns, case_list *ca
     return true;
 }
 
+// What a newcomer may have meant by a word that is no source file.
+static bool check_intent(struct arena *arena, strings inputs, size_t i, struct error *error)
+{
+    const char *word = inputs.at[i];
+    const char *option = file_exists(path_join(arena, word, "CMakeLists.txt")) ? "--cmake"
+                         : file_exists(path_join(arena, word, "Makefile"))     ? "--make"
+                                                                               : NULL;
+    if (option)
+        return error_input(error, "%s is a project's folder; write %s %s", word, option, shell_quote(arena, word));
+    if (i && !file_exists(word) && !flags_is_source(word) && !is_cases_file(word) && !strchr(word, '/'))
+        return error_input(error, "there is no file %s; the program's arguments go after --", word);
+    return true;
+}
+
+static bool read_cases(struct arena *arena, const char *path, case_list *cases, struct error *error)
+{
+    if (cases_read(arena, path, cases, error))
+        return true;
+    struct matrix matrix;
+    struct error ignored;
+    return matrix_load(arena, path, &matrix, &ignored) &&
+           error_input(error, "%s is a matrix, not a cases file; write -m before it", path);
+}
+
 static bool read_inputs(struct arena *arena, const struct request *request, case_list *cases, struct error *error)
 {
     strings inputs = request->inputs;
     if (!inputs.count)
         return add_project_case(arena, request->columns, cases, error);
     for (size_t i = 0; i < inputs.count; i++) {
+        if (!check_intent(arena, inputs, i, error))
+            return false;
         if (is_workbook(inputs.at[i]))
             return error_input(error, "%s is a workbook; save its sheet as \"CSV UTF-8\"", inputs.at[i]);
         if (is_cases_file(inputs.at[i]) != is_cases_file(inputs.at[0]))
             return error_input(error, "%s: give either source files or cases files; a matrix goes after -m",
                                inputs.at[i]);
-        if (is_cases_file(inputs.at[i]) && !cases_read(arena, inputs.at[i], cases, error))
+        if (is_cases_file(inputs.at[i]) && !read_cases(arena, inputs.at[i], cases, error))
             return false;
     }
     if (cases->count)

@@ -188,3 +188,14 @@ test_hidden_nvcc_flags_are_written_into_the_command() {
     verdict only wrong
     matches "$(result only command)" -DMODE=status
 }
+
+test_a_misplaced_input_is_told_its_option() {
+    matrix only
+    touch CMakeLists.txt
+    run 2 .
+    said 'write --cmake \.'
+    run 2 matrix.csv
+    said 'is a matrix.*-m'
+    run 2 "$PROGRAMS/show.c" 1024
+    said 'arguments go after --'
+}
