@@ -173,10 +173,10 @@ static void add_row(struct arena *arena, struct cover *cover, const size_t *row,
 // The value with the most pairs left, or NONE.
 static size_t neediest(const struct cover *cover)
 {
-    size_t best = 0;
-    for (size_t v = 1; v < cover->values; v++)
-        best = cover->unmet[v] > cover->unmet[best] ? v : best;
-    return cover->unmet[best] ? best : NONE;
+    size_t best = NONE;
+    for (size_t v = 0; v < cover->values; v++)
+        best = cover->unmet[v] > (best == NONE ? 0 : cover->unmet[best]) ? v : best;
+    return best;
 }
 
 static size_t partner_of(struct cover *cover, size_t value)

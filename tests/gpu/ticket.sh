@@ -34,7 +34,7 @@ int main()
 }
 SOURCE
     modes good hang fault slow
-    run 1 work.cu --timeout 1 --no-explain --timing-budget 6
+    run 1 work.cu --timeout 1 --timing-budget 6
     rm work.cu
     unpack work
     repro 0 work hang
