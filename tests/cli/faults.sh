@@ -16,13 +16,16 @@ wide_matrix() {
 
 # kill_often COMMAND...: starts it and kills it 25 times, ever later.
 kill_often() {
-    local kill before=0
+    local kills=0 before=0 span=12 status
     RANDOM=1
-    for kill in $(seq 25); do
+    while ((kills < 25)); do
         "$@" </dev/null >/dev/null 2>&1 &
-        sleep "0.$(printf %03d $((RANDOM % (12 * kill))))"
-        kill -KILL $!
-        wait $! 2>/dev/null || true
+        sleep "0.$(printf %03d $((RANDOM % span)))"
+        kill -KILL $! 2>/dev/null || true
+        status=0
+        wait $! 2>/dev/null || status=$?
+        # One that has ended by itself does not count, and the next is killed sooner.
+        if ((status == 137)); then kills=$((kills + 1)) span=$((span + 12)); else span=$((span / 2 + 1)); fi
         [[ ! -e $REPORT/plan/lock ]] || eventually is_free
         (($(journalled) >= before)) || fail 'the journal has shrunk'
         before=$(journalled)
