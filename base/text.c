@@ -358,3 +358,12 @@ strings strings_copy(struct arena *arena, strings list)
         copy.at[i] = text_copy(arena, list.at[i]);
     return copy;
 }
+
+strings strings_without(struct arena *arena, strings list, strings others)
+{
+    strings rest = {0};
+    for (size_t i = 0; i < list.count; i++)
+        if (!strings_have(others, list.at[i]))
+            vec_push(arena, &rest, list.at[i]);
+    return rest;
+}

@@ -79,6 +79,7 @@ void strings_add_once(struct arena *arena, strings *list, const char *text);
 // The position of `text`, or the list's count.
 size_t strings_find(strings list, const char *text);
 bool strings_have(strings list, const char *text);
+strings strings_without(struct arena *arena, strings list, strings others);
 bool strings_equal(strings a, strings b);
 void strings_sort(strings list);
 const char *strings_join(struct arena *arena, strings list, const char *separator);

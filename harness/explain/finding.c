@@ -20,19 +20,12 @@ static strings options_of(struct arena *arena, const struct variant *variant)
     return options;
 }
 
-static const char *only_in(struct arena *arena, strings these, strings those)
-{
-    struct buffer out = {.arena = arena};
-    for (size_t i = 0; i < these.count; i++)
-        if (!strings_have(those, these.at[i]))
-            buffer_item(&out, " ", these.at[i]);
-    return buffer_text(&out);
-}
-
 const char *finding_flags_between(struct arena *arena, const struct variant *from, const struct variant *to)
 {
-    const char *added = only_in(arena, options_of(arena, to), options_of(arena, from));
-    const char *dropped = only_in(arena, options_of(arena, from), options_of(arena, to));
+    const char *added =
+        strings_join(arena, strings_without(arena, options_of(arena, to), options_of(arena, from)), " ");
+    const char *dropped =
+        strings_join(arena, strings_without(arena, options_of(arena, from), options_of(arena, to)), " ");
     if (*added && *dropped)
         return text_format(arena, "has %s instead of %s", added, dropped);
     return *added || *dropped ? text_format(arena, "%s %s%s", *added ? "adds" : "drops", added, dropped)

@@ -39,15 +39,6 @@ struct report {
     bool finished; // the same command would measure afresh, and not go on
 };
 
-struct tally {
-    size_t verdicts[VERDICT_COUNT];
-    size_t variants;
-    size_t programs;
-    size_t unexpected; // failures that `known` does not cover
-    size_t owed;       // variants that should have run and did not
-};
-
-struct tally report_tally(const struct trial *trial);
 // The exit status of `run`.
 enum status report_status(const struct report *report);
 // The variant whose time the others are held against: the first that has one. NO_VARIANT if none has.

@@ -29,15 +29,6 @@ static strings options_of(struct arena *arena, const char *line)
     return options;
 }
 
-static const char *only_in(struct arena *arena, strings these, strings those)
-{
-    struct buffer out = {.arena = arena};
-    for (size_t i = 0; i < these.count; i++)
-        if (!strings_have(those, these.at[i]))
-            buffer_item(&out, " ", these.at[i]);
-    return buffer_text(&out);
-}
-
 static const char *step(struct arena *arena, const char *old, const char *new)
 {
     return text_format(arena, "%s -> %s", *old ? old : "(none)", *new ? new : "(none)");
@@ -47,8 +38,8 @@ static const char *flags_step(struct arena *arena, const struct change *change)
 {
     strings old = options_of(arena, change->old);
     strings new = options_of(arena, change->new);
-    const char *dropped = only_in(arena, old, new);
-    const char *added = only_in(arena, new, old);
+    const char *dropped = strings_join(arena, strings_without(arena, old, new), " ");
+    const char *added = strings_join(arena, strings_without(arena, new, old), " ");
     return *dropped || *added ? step(arena, dropped, added) : "another order";
 }
 
