@@ -4,6 +4,8 @@ export RECORD=$PWD/record.txt
 
 verdicts() { cells results.csv verdict | xargs; }
 journalled() { cat "$REPORT"/journal/*.csv 2>/dev/null | grep -c ',x[0-9a-f]\{8\}.$' || true; }
+# Where the summary breaks a line depends on the paths in it.
+unwrapped() { tr -s ' \n' ' ' <said.txt; }
 is_free() { flock -n "$REPORT/plan/lock" true; }
 
 # Five programs, each under six environments.
@@ -89,7 +91,7 @@ fill_the_disk() {
         "$FLAGMATRIX" run writes.c -m matrix.csv -o "$REPORT" >said.txt 2>&1 || status=$?
         cat said.txt
         matches "$status" '^[0234]$' "the exit status with $free KB free"
-        ((status == 0)) || said 'No space left|disk'
+        ((status == 0)) || matches "$(unwrapped)" 'No space left|disk'
         rm disk/ballast
         run 0 writes.c
         rm -r "$REPORT"
@@ -105,7 +107,7 @@ fill_the_store() {
     head -c 2000k /dev/zero >disk/ballast
     "$FLAGMATRIX" run "$PROGRAMS/misbehave.c" -m matrix.csv -o "$REPORT" --store disk/store >said.txt 2>&1 || true
     cat said.txt
-    said 'No space left'
+    matches "$(unwrapped)" 'No space left'
     [[ ! -e $REPORT/results.csv ]] || equal "$(rows results.csv verdict=build_error)" 0
     mount -o remount,size=50m disk
     run 1 "$PROGRAMS/misbehave.c" --store disk/store
