@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/version.h"
@@ -17,14 +18,46 @@ static const char *variable(const char *name)
     return value ? value : "";
 }
 
-static const char *root_of(struct arena *arena, const char *nvcc)
+static const char *above_bin(struct arena *arena, const char *program)
 {
-    return path_folder(arena, path_folder(arena, path_real(arena, nvcc)));
+    return path_folder(arena, path_folder(arena, path_real(arena, program)));
+}
+
+static bool holds_stages(struct arena *arena, const char *root)
+{
+    return file_is_folder(path_join(arena, root, "nvvm"));
+}
+
+// A dry run begins with the folder of the nvcc that is really called.
+static const char *ask_root(struct arena *arena, const char *nvcc)
+{
+    struct command command = {STRINGS(arena, nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null"),
+                              .environment = toolkit_environment(arena), .merge_errors = true};
+    struct process process;
+    struct error ignored;
+    const char *here = process_run(arena, &command, ANSWER_SECONDS, &process, &ignored)
+                           ? text_past(process_output(&process), "#$ _HERE_=")
+                           : NULL;
+    const char *root = here ? path_folder(arena, path_real(arena, text_slice(arena, here, strcspn(here, "\n")))) : NULL;
+    return root && holds_stages(arena, root) ? root : above_bin(arena, nvcc);
+}
+
+const char *toolkit_root(struct arena *arena, const char *nvcc)
+{
+    const char *root = above_bin(arena, nvcc);
+    if (holds_stages(arena, root) && file_exists(path_join(arena, root, "bin/nvcc.profile")))
+        return root;
+    // Asking takes 20 ms, and a plan wants the answer for each variant.
+    static struct arena lasting;
+    static struct map answers = {.arena = &lasting};
+    if (!map_get(&answers, nvcc))
+        map_put(&answers, text_copy(&lasting, nvcc), text_copy(&lasting, ask_root(arena, nvcc)));
+    return map_get(&answers, nvcc);
 }
 
 static strings other_roots(struct arena *arena)
 {
-    const char *fetched = path_join(arena, root_of(arena, path_of_self(arena)), ".deps/cuda");
+    const char *fetched = path_join(arena, above_bin(arena, path_of_self(arena)), ".deps/cuda");
     strings all = STRINGS(arena, variable("CUDA_HOME"), variable("CUDA_PATH"), fetched, "/usr/local/cuda");
     strings roots = {0};
     for (size_t i = 0; i < all.count; i++)
@@ -35,7 +68,8 @@ static strings other_roots(struct arena *arena)
 
 const char *toolkit_find_program(struct arena *arena, const char *nvcc, const char *name)
 {
-    const char *found = nvcc ? path_find_program(arena, name, path_join(arena, root_of(arena, nvcc), "bin")) : NULL;
+    const char *found =
+        nvcc ? path_find_program(arena, name, path_join(arena, toolkit_root(arena, nvcc), "bin")) : NULL;
     found = found ? found : path_find_program(arena, name, NULL);
     strings roots = other_roots(arena);
     for (size_t i = 0; !found && i < roots.count; i++)
@@ -70,7 +104,7 @@ const char *toolkit_find_ninja(struct arena *arena)
 
 const char *toolkit_find_cupti(struct arena *arena, const char *nvcc)
 {
-    strings roots = nvcc ? STRINGS(arena, root_of(arena, nvcc)) : (strings){0};
+    strings roots = nvcc ? STRINGS(arena, toolkit_root(arena, nvcc)) : (strings){0};
     strings_extend(arena, &roots, other_roots(arena));
     strings folders = text_words(arena, "extras/CUPTI/lib64 lib64 lib lib/x86_64-linux-gnu lib/aarch64-linux-gnu");
     for (size_t r = 0; r < roots.count; r++) {
@@ -114,10 +148,11 @@ const char *toolkit_identity(struct arena *arena, const char *nvcc, strings flag
     hash_add_text(&hash, FLAGMATRIX_VERSION);
     hash_add_stamp(&hash, nvcc);
     hash_add_stamp(&hash, toolkit_host_compiler(arena, flags));
-    strings parts = text_words(arena, "bin/nvcc.profile bin/ptxas bin/cudafe++ bin/nvlink bin/fatbinary nvvm/bin/cicc "
-                                      "nvvm/libdevice/libdevice.10.bc");
+    strings parts =
+        text_words(arena, "bin/nvcc bin/nvcc.profile bin/ptxas bin/cudafe++ bin/nvlink bin/fatbinary nvvm/bin/cicc "
+                          "nvvm/libdevice/libdevice.10.bc");
     for (size_t i = 0; i < parts.count; i++)
-        hash_add_stamp(&hash, path_join(arena, root_of(arena, nvcc), parts.at[i]));
+        hash_add_stamp(&hash, path_join(arena, toolkit_root(arena, nvcc), parts.at[i]));
     strings programs = text_words(arena, "g++ as ld");
     for (size_t i = 0; i < programs.count; i++) {
         const char *found = path_find_program(arena, programs.at[i], NULL);

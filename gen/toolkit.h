@@ -6,6 +6,9 @@
 const char *toolkit_find_nvcc(struct arena *arena);
 // nvcc looks for its stages beside the name that it was called by, so one that is a link is called by its real name.
 const char *toolkit_callable(struct arena *arena, const char *nvcc);
+// The folder above the toolkit's bin/, also where `nvcc` is a script or a compiler cache that calls the real one. A
+// distribution's toolkit has no folder of its own, and gives /usr.
+const char *toolkit_root(struct arena *arena, const char *nvcc);
 // NULL if there is none.
 const char *toolkit_find_ninja(struct arena *arena);
 // A program such as nvdisasm: beside `nvcc` (which may be NULL), or where nvcc itself is looked for.

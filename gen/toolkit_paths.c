@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "gen/flags.h"
+#include "gen/toolkit.h"
 
 // As in include/cccl/thrust, or lib64/stubs/libcuda.so.
 enum { MOST_LEVELS = 4 };
@@ -18,7 +19,7 @@ static const char *find_folder(struct arena *arena, const char *root, const char
 
 struct toolkit_folders toolkit_folders(struct arena *arena, const char *nvcc)
 {
-    const char *root = path_folder(arena, path_folder(arena, path_real(arena, nvcc)));
+    const char *root = toolkit_root(arena, nvcc);
     return (struct toolkit_folders){
         find_folder(arena, root, "include targets/x86_64-linux/include targets/sbsa-linux/include", "cuda_runtime.h"),
         find_folder(

@@ -43,6 +43,9 @@ exits() {
     equal "$status" "$wanted" 'the exit status'
 }
 
+# The default toolkit's folder.
+toolkit() { realpath "$("${NVCC:-nvcc}" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p')/.."; }
+
 said() { grep -Eq -- "$1" said.txt || fail "the command did not print /$1/"; }
 
 # run STATUS ARGUMENT...: flagmatrix run, with ./matrix.csv, into $REPORT.

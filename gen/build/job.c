@@ -68,6 +68,7 @@ struct job job_for(struct arena *arena, const struct settings *settings, const s
         .plain = settings->plain,
         .native = arch_fit(arena, variant->flags, variant->environment, settings->gpu) == FIT_NATIVE,
         .nvcc = variant->nvcc,
+        .root = toolkit_root(arena, variant->nvcc),
         .peers = peers_of(arena, test, variant, identities),
     };
 }

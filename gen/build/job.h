@@ -13,7 +13,8 @@ struct job {
     bool native;
     const char *stamps; // the folder where Ninja's stage edges leave their stamps; NULL outside Ninja
     const char *nvcc;
-    strings peers; // the nvcc of the case's other toolkits
+    const char *root; // toolkit_root()
+    strings peers;    // the nvcc of the case's other toolkits
 };
 
 enum build_status {

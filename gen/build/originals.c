@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "gen/toolkit.h"
 
 // Only a library is ever larger, and no ticket would take it.
 static const size_t MOST_BYTES = (size_t)32 << 20;
@@ -19,16 +20,15 @@ static bool is_own(struct arena *arena, const char *toolkit, const char *path)
 }
 
 // "" for an nvcc that a distribution has put among the system's files.
-static const char *toolkit_folder(struct arena *arena, const char *nvcc)
+static const char *toolkit_folder(struct arena *arena, const char *root)
 {
-    const char *root = path_folder(arena, path_folder(arena, path_real(arena, nvcc)));
     bool own_folder = file_is_folder(path_join(arena, root, "nvvm")) && !text_among(root, "/ /usr /usr/local");
     return own_folder ? text_format(arena, "%s/", root) : "";
 }
 
 bool originals_is_own(struct arena *arena, const char *nvcc, const char *path)
 {
-    return is_own(arena, toolkit_folder(arena, nvcc), path);
+    return is_own(arena, toolkit_folder(arena, toolkit_root(arena, nvcc)), path);
 }
 
 const char *originals_copy(struct arena *arena, const char *stamps, const char *original)
@@ -45,7 +45,7 @@ const char *originals_path(struct arena *arena, const char *original)
 
 bool originals_keep(struct arena *arena, const struct job *job, strings reads, strings *originals, struct error *error)
 {
-    const char *toolkit = toolkit_folder(arena, job->command.at[0]);
+    const char *toolkit = toolkit_folder(arena, job->root);
     for (size_t i = 0; i < reads.count && job->stamps; i++) {
         struct bytes data;
         struct error ignored;

@@ -93,15 +93,6 @@ static bool build_somehow(struct arena *arena, const struct store *store, const 
     return true;
 }
 
-static bool keep_originals(struct arena *arena, const struct job *job, strings reads, strings *originals,
-                           struct error *error)
-{
-    // The toolkit's files are told by the command's program, which in a project may be the host compiler.
-    struct job of_toolkit = *job;
-    of_toolkit.command = STRINGS(arena, job->nvcc);
-    return originals_keep(arena, &of_toolkit, reads, originals, error);
-}
-
 static bool build_whole(struct arena *arena, const struct store *store, const struct job *job, struct build *build,
                         struct error *error)
 {
@@ -113,7 +104,7 @@ bool step_build(struct arena *arena, const struct job *job, struct build *build,
 {
     struct store store;
     if (!store_open(arena, job->store, &store, error) || !build_whole(arena, &store, job, build, error) ||
-        !keep_originals(arena, job, build->reads, &build->originals, error)) {
+        !originals_keep(arena, job, build->reads, &build->originals, error)) {
         *build = build_empty();
         build->status = BUILD_IMPOSSIBLE;
         build->message = text_copy(arena, error->text);
@@ -148,7 +139,7 @@ bool step_stage(struct arena *arena, const struct job *job, size_t index, const 
               shared_prepare(arena, &store, job, &stages, index, &stamp, &reads, error);
     strings originals = {0};
     if (ok && stages.list.at[index].kind == STAGE_SOURCE)
-        ok = keep_originals(arena, job, reads, &originals, error) &&
+        ok = originals_keep(arena, job, reads, &originals, error) &&
              file_update(originals_list(arena, out), text_bytes(shell_join(arena, originals)), error);
     store_close(&store);
     if (interrupt_pending())

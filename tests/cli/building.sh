@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # What is built, on a machine with no GPU. Above all: a variant's code is what its plain command builds.
 
-toolkit() { realpath "$(dirname "$(realpath "$(command -v "${NVCC:-nvcc}")")")/.."; }
-
 # code_of BINARY: the machine code of every cubin in it, its PTX, and the host's.
 code_of() {
     cuobjdump -sass -res-usage "$1"
