@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -102,7 +101,12 @@ bool file_write_all(int fd, struct bytes data)
     return true;
 }
 
-static bool write_with_mode(const char *path, struct bytes data, mode_t mode, struct error *error)
+static bool put_bytes(FILE *stream, void *context)
+{
+    return file_write_all(fileno(stream), *(const struct bytes *)context);
+}
+
+static bool write_with_mode(const char *path, file_filler *fill, void *context, mode_t mode, struct error *error)
 {
     struct arena arena = {0};
     const char *folder = path_folder(&arena, path);
@@ -113,8 +117,9 @@ static bool write_with_mode(const char *path, struct bytes data, mode_t mode, st
     bool ok = file_make_folder(folder, error);
     if (ok) {
         int fd = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
-        ok = (fd >= 0 && file_write_all(fd, data)) || error_errno(error, "cannot write %s", path);
-        if (fd >= 0 && close(fd) != 0 && ok)
+        FILE *stream = fd >= 0 ? fdopen(fd, "w") : NULL;
+        ok = (stream && fill(stream, context)) || error_errno(error, "cannot write %s", path);
+        if (fd >= 0 && (stream ? fclose(stream) : close(fd)) != 0 && ok)
             ok = error_errno(error, "cannot write %s", path);
         ok = ok && (rename(partial, path) == 0 || error_errno(error, "cannot write %s", path));
         if (!ok)
@@ -126,7 +131,12 @@ static bool write_with_mode(const char *path, struct bytes data, mode_t mode, st
 
 bool file_write(const char *path, struct bytes data, struct error *error)
 {
-    return write_with_mode(path, data, 0666, error);
+    return file_write_by(path, put_bytes, &data, error);
+}
+
+bool file_write_by(const char *path, file_filler *fill, void *context, struct error *error)
+{
+    return write_with_mode(path, fill, context, 0666, error);
 }
 
 bool file_update(const char *path, struct bytes data, struct error *error)
@@ -157,7 +167,7 @@ bool file_copy(const char *from, const char *to, struct error *error)
         return error_errno(error, "cannot read %s", from);
     struct stat status = {0};
     stat(from, &status);
-    bool ok = write_with_mode(to, data, status.st_mode & S_IXUSR ? 0777 : 0666, error);
+    bool ok = write_with_mode(to, put_bytes, &data, status.st_mode & S_IXUSR ? 0777 : 0666, error);
     file_unmap(data);
     return ok;
 }

@@ -2,6 +2,8 @@
 #pragma once
 #include "base/text.h"
 
+#include <stdio.h>
+
 bool file_exists(const char *path);
 bool file_is_regular(const char *path);
 bool file_is_folder(const char *path);
@@ -16,6 +18,9 @@ void file_unmap(struct bytes data);
 bool file_write_all(int fd, struct bytes data);
 // Makes missing folders. A reader sees the old file or the whole new one, even after a kill.
 bool file_write(const char *path, struct bytes data, struct error *error);
+// Like file_write, for what is too long to hold at once. A filler that fails leaves the cause in errno.
+typedef bool file_filler(FILE *stream, void *context);
+bool file_write_by(const char *path, file_filler *fill, void *context, struct error *error);
 // Like file_write, but leaves a file alone, with its time, if it already holds these bytes.
 bool file_update(const char *path, struct bytes data, struct error *error);
 // Copies a file with its execute permission, or a folder with all that is in it.

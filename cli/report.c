@@ -4,6 +4,7 @@
 #include "cli/report_folder.h"
 #include "harness/drive/folder.h"
 #include "harness/report/render.h"
+#include "harness/report/runs_table.h"
 #include "harness/report/summary.h"
 
 #include <stdio.h>
@@ -28,7 +29,7 @@ bool command_report(struct call *call, struct error *error)
         return error_input(error, "report takes one folder, as in: flagmatrix report reports/latest");
     struct record record;
     if (!report_folder_check(call->arena, "report", inputs.at[0], error) || !claim(call->arena, inputs.at[0], error) ||
-        !record_load(call->arena, inputs.at[0], &record, error) || !render_journal(record.folder, error) ||
+        !record_load(call->arena, inputs.at[0], &record, error) || !runs_table_renew(record.folder, error) ||
         !render_reports(&record, error))
         return false;
     fputs(summary_text(&record, screen_open(call->arena)), stdout);

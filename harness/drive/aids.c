@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "harness/drive/perform.h"
+#include "harness/drive/recall.h"
 #include "harness/drive/scan.h"
 #include "harness/explain/sanitizer.h"
 #include "harness/explain/stuck.h"
@@ -61,7 +62,7 @@ static const char *aid(struct arena *arena, struct night *night, struct program 
     if (!may_run(night, program) || !perform_run(arena, night, program, order, &run, &ignored))
         return NULL;
     run.tool = tool;
-    perform_record(night, program, &run, &ignored);
+    recall_record(night, NULL, program, &run, &ignored);
     return log_of(arena, night, &run);
 }
 
@@ -97,7 +98,7 @@ bool aids_prove_hang(struct arena *arena, struct night *night, const struct tria
         return true;
     }
     run->tool = "early look";
-    perform_record(night, program, run, &ignored);
+    recall_record(night, NULL, program, run, &ignored);
     return false;
 }
 
@@ -184,7 +185,7 @@ static const char *count_together(struct arena *arena, struct night *night, cons
         if (whole)
             run.counters =
                 counters_store(arena, order.kernel ? (counters_list){launches.at + launch[i], 1, 0} : launches);
-        perform_record(night, programs.at[i], &run, &error);
+        recall_record(night, NULL, programs.at[i], &run, &error);
     }
     return run.note;
 }

@@ -5,6 +5,7 @@
 #include "gen/arch.h"
 #include "gen/build/step.h"
 #include "gen/flags.h"
+#include "harness/drive/recall.h"
 #include "harness/run/run_key.h"
 
 bool assemble_binary_intact(struct night *night, const struct build *build)
@@ -81,11 +82,7 @@ static void join_program(struct night *night, struct trial *trial, size_t index,
     if (!program) {
         program = ARENA_NEW(arena, struct program, 1);
         *program = (struct program){key, index, .inexact = true, .blocked = on_gpu ? night->gpu->absent : NULL};
-        const run_list *earlier = map_get(&night->earlier_runs, key);
-        for (size_t i = 0; earlier && i < earlier->count; i++) {
-            run_list *list = earlier->at[i]->role > ROLE_TIME ? &program->aids : &program->runs;
-            vec_push(arena, list, earlier->at[i]);
-        }
+        recall_program(night, program);
         map_put(programs, key, program);
         vec_push(arena, &trial->programs, program);
     }

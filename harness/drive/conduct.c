@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "harness/drive/aids.h"
 #include "harness/drive/perform.h"
+#include "harness/drive/recall.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/schedule.h"
 
@@ -31,16 +32,13 @@ double conduct_work(const struct trial *trial)
 static double limit_for(const struct trial *trial, const struct pace *pace, const struct run_request *request)
 {
     double limit = request->limit > 0 ? request->limit : pace_limit(pace, trial->test);
-    for (size_t i = 0; i < request->program->runs.count && trial->test->timeout <= 0; i++) {
-        const struct run *run = request->program->runs.at[i];
-        limit = run->ending == ENDING_KILLED ? limit : fmax(limit, ceil(OWN_ROOM * run->wall_ms / 1e3));
-    }
-    return limit;
+    return trial->test->timeout > 0 ? limit : fmax(limit, ceil(OWN_ROOM * trial_longest_ms(request->program) / 1e3));
 }
 
-static bool carry_out(struct night *night, const struct trial *trial, struct pace *pace,
-                      const struct run_request *request, struct error *error)
+static bool carry_out(struct night *night, struct judge *judge, struct pace *pace, const struct run_request *request,
+                      struct error *error)
 {
+    const struct trial *trial = judge->trial;
     struct program *program = request->program;
     const struct entrant *entrant = trial_entrant(trial, program);
     bool on_gpu = entrant->code.needs_gpu;
@@ -58,7 +56,7 @@ static bool carry_out(struct night *night, const struct trial *trial, struct pac
     // What keeps one program from running must not stop the others.
     if (aids_prove_hang(&scratch, night, trial, program, pace, &order, &run) ||
         perform_run(&scratch, night, program, &order, &run, error)) {
-        ok = perform_record(night, program, &run, error);
+        ok = recall_record(night, judge, program, &run, error);
         pace_add(pace, &run, on_gpu);
     } else if (error->status != STATUS_INTERRUPTED) {
         program->blocked = text_copy(night->arena, error->text);
@@ -69,8 +67,9 @@ static bool carry_out(struct night *night, const struct trial *trial, struct pac
 
 // A program may print the name of its host, or where its GPU sits. That shows as varying output, not as a difference,
 // only if the reference has run in each place in which another variant does.
-static bool run_reference_here(struct night *night, const struct trial *trial, struct pace *pace, struct error *error)
+static bool run_reference_here(struct night *night, struct judge *judge, struct pace *pace, struct error *error)
 {
+    const struct trial *trial = judge->trial;
     for (size_t i = 0; i < trial->programs.count; i++) {
         struct program *program = trial->programs.at[i];
         if (program != trial->reference)
@@ -79,7 +78,7 @@ static bool run_reference_here(struct night *night, const struct trial *trial, s
         for (size_t r = 0; r < program->runs.count; r++)
             if (program->runs.at[r]->role == ROLE_CHECK && text_equal(program->runs.at[r]->site, here))
                 return true;
-        return carry_out(night, trial, pace, &(struct run_request){program, ROLE_CHECK}, error);
+        return carry_out(night, judge, pace, &(struct run_request){program, ROLE_CHECK}, error);
     }
     return true;
 }
@@ -101,21 +100,22 @@ static void show(struct night *night, const struct trial *trial, const struct ru
 
 bool conduct_trial(struct night *night, struct trial *trial, bool first, struct error *error)
 {
-    struct pace pace = pace_of(trial);
     double work = first ? conduct_work(trial) : 0;
     double worked = 0;
     struct judge judge;
     judge_open(&judge, trial);
+    recall_rest(night, &judge);
+    struct pace pace = pace_of(trial);
     bool ok = true;
     for (bool busy = true; busy;) {
         struct arena batch = {0};
         judge_trial(&judge);
         request_list requests = schedule_next(&batch, trial);
         busy = requests.count && ok && !interrupt_pending();
-        ok = ok && (!busy || run_reference_here(night, trial, &pace, error));
+        ok = ok && (!busy || run_reference_here(night, &judge, &pace, error));
         for (size_t i = 0; i < requests.count && ok && !interrupt_pending(); i++) {
             show(night, trial, &requests.at[i], work, worked);
-            ok = carry_out(night, trial, &pace, &requests.at[i], error);
+            ok = carry_out(night, &judge, &pace, &requests.at[i], error);
             worked += work_of_run(trial, requests.at[i].program);
         }
         arena_free(&batch);

@@ -21,20 +21,15 @@
 static const double REPORT_SHARE = 0.02;
 static const double MOST_REPORT_SECONDS = 60;
 
-// Those that began since the command did are its own, whichever process made them.
-static void count_runs(struct night *night, double since)
+static void count_runs(struct night *night)
 {
     struct report *report = &night->report;
     size_t crowded = 0;
-    for (size_t i = 0; i < night->journal.runs.count; i++)
-        report->fresh_runs += night->journal.runs.at[i]->started >= since;
     for (size_t c = 0; c < report->outcomes.count; c++) {
         const struct trial *trial = &report->outcomes.at[c]->trial;
         for (size_t p = 0; p < trial->programs.count; p++) {
-            for (size_t r = 0; r < trial->programs.at[p]->runs.count; r++) {
-                report->reused_runs += trial->programs.at[p]->runs.at[r]->started < since;
-                crowded += trial->programs.at[p]->runs.at[r]->other_users > 0;
-            }
+            report->reused_runs += trial->programs.at[p]->reused;
+            crowded += trial->programs.at[p]->crowded;
         }
     }
     if (crowded)
@@ -115,18 +110,17 @@ static bool falls_short(const struct plan *plan)
     return false;
 }
 
-static bool write_reports(struct night *night, double since, struct error *error)
+static bool write_reports(struct night *night, struct error *error)
 {
     struct report *report = &night->report;
     for (size_t c = 0; c < report->outcomes.count; c++)
         keep_case(night, report->outcomes.at[c]);
-    count_runs(night, since);
+    count_runs(night);
     add_notices(night);
     // It asks the compilers, and no program is started during an interrupt.
     int suspended = interrupt_suspend();
     report->environment = environment_describe(night);
     interrupt_resume(suspended);
-    report->runs = night->journal.runs;
     report->no_gpu = night->gpu->absent;
     report->interrupted |= interrupt_pending();
     report->round = night->round;
@@ -174,12 +168,13 @@ bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, e
     struct pool pool = pool_open(arena, plan, gpu);
     struct night night = {arena, growing, &pool, start == DRIVE_CANCELLED ? "the matrix was stopped" : NULL};
     night.report.interrupted = start == DRIVE_CANCELLED;
+    night.since = terms.started;
     night.settled = start == DRIVE_SETTLED;
     bool ok = start == DRIVE_BUILT || start == DRIVE_SETTLED ? make_passes(&night, growing, terms.deadline, error)
                                                              : make_pass(&night, start == DRIVE_CANCELLED, error);
     struct error later;
     if (night.report.outcomes.count)
-        ok = write_reports(&night, terms.started, ok ? error : &later) && ok;
+        ok = write_reports(&night, ok ? error : &later) && ok;
     *report = night.report;
     ok = ok && folder_set_round(arena, plan->folder, (struct round){night.round, report->finished}, error);
     if (ok && report->finished)

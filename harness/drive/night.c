@@ -6,7 +6,6 @@
 #include "harness/drive/conduct.h"
 #include "harness/drive/folder.h"
 #include "harness/drive/laboratory.h"
-#include "harness/run/outputs.h"
 
 bool night_open(struct night *night, const char *worker, struct error *error)
 {
@@ -16,6 +15,7 @@ bool night_open(struct night *night, const char *worker, struct error *error)
     night->gpu = night->pool->gpus.at;
     night->round = folder_round(arena, plan->folder).number;
     night->report.plan = plan;
+    night->journal.report_folder = plan->folder;
     night->turn = night->journal.fd = night->store.locks = night->bench.flush_library = night->bench.probe_library = -1;
     night->toolkits.arena = night->files.arena = night->binaries.arena = night->intact.arena = night->changes.arena =
         night->sites.arena = arena;
@@ -26,26 +26,6 @@ bool night_open(struct night *night, const char *worker, struct error *error)
     night->ncu = toolkit_find_program(arena, nvcc, "ncu");
     return store_open(arena, plan->settings.store, &night->store, error) &&
            bench_open(&night->bench, plan->folder, worker, toolkit_find_cupti(arena, nvcc), error);
-}
-
-void night_read_journal(struct night *night, strings gpu_ids)
-{
-    journal_close(&night->journal);
-    journal_open(night->arena, night->plan->folder, &night->journal);
-    night->earlier_runs = (struct map){.arena = night->arena};
-    for (size_t i = 0; i < night->journal.runs.count; i++) {
-        const struct run *run = night->journal.runs.at[i];
-        if (run->round != (double)night->round ||
-            (gpu_ids.count && *run->gpu_id && !strings_have(gpu_ids, run->gpu_id)) ||
-            !outputs_intact(night->plan->folder, run, &night->intact))
-            continue;
-        run_list *runs = map_get(&night->earlier_runs, run->program);
-        if (!runs) {
-            runs = ARENA_NEW(night->arena, run_list, 1);
-            map_put(&night->earlier_runs, run->program, runs);
-        }
-        vec_push(night->arena, runs, run);
-    }
 }
 
 bool night_do_case(struct night *night, struct outcome *outcome, struct error *error)

@@ -27,6 +27,8 @@ struct night {
     const char *ncu;
     struct journal journal;
     long round;
+    double since;    // when the command began, by clock_calendar(): later runs are its own, whichever process made them
+    strings gpu_ids; // see recall_journal
     struct report report;
     struct progress progress;
     double work_done; // see conduct_work
@@ -48,8 +50,6 @@ struct night {
 // The caller has set the first six members and zeroed the rest. `worker` names a process that shares the folder with
 // others, and is "" for one that has it to itself.
 bool night_open(struct night *night, const char *worker, struct error *error);
-// Reads the journal, anew if others have written to it. Only runs on these GPUs count, or on any if there are none.
-void night_read_journal(struct night *night, strings gpu_ids);
 // Takes a case from its assembled trial to its findings. Only a journal that cannot be written is an error.
 bool night_do_case(struct night *night, struct outcome *outcome, struct error *error);
 void night_close(struct night *night);

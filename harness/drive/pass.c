@@ -6,6 +6,7 @@
 #include "harness/drive/conduct.h"
 #include "harness/drive/crew.h"
 #include "harness/drive/edits.h"
+#include "harness/drive/recall.h"
 #include "harness/drive/scan.h"
 
 enum { MOST_REBUILDS = 3 };
@@ -13,7 +14,7 @@ enum { MOST_REBUILDS = 3 };
 static void assemble_all(struct night *night, bool built, strings gpu_ids)
 {
     struct arena *arena = night->arena;
-    night_read_journal(night, gpu_ids);
+    recall_journal(night, gpu_ids);
     night->report.outcomes.count = night->gpus.count = 0;
     night->work_total = 0;
     for (const struct test_case *test = night->plan->cases.at; test < night->plan->cases.at + night->plan->cases.count;

@@ -162,13 +162,3 @@ bool perform_run(struct arena *arena, struct night *night, const struct program 
     error_set(error, STATUS_NOT_RUN, "%s", night->halted ? night->halted : night->gpu->absent);
     return false;
 }
-
-bool perform_record(struct night *night, struct program *program, const struct run *run, struct error *error)
-{
-    const struct run *stored = NULL;
-    if (!journal_append(&night->journal, run, &stored, error))
-        return false;
-    run_list *list = run->role > ROLE_TIME ? &program->aids : &program->runs;
-    vec_push(night->arena, list, stored);
-    return true;
-}

@@ -1,4 +1,4 @@
-// Makes one run, and records it.
+// Makes one run.
 #pragma once
 #include "harness/drive/night.h"
 
@@ -7,8 +7,6 @@ struct order perform_order(const struct trial *trial, const struct entrant *entr
 // answers; if not, the night goes on with another of its model, where there is one.
 bool perform_run(struct arena *arena, struct night *night, const struct program *program, const struct order *order,
                  struct run *run, struct error *error);
-// Appends a run to the journal, and to its program.
-bool perform_record(struct night *night, struct program *program, const struct run *run, struct error *error);
 // Marks the GPU lost if it does not answer.
 void perform_check_gpu(struct night *night, struct gpu *gpu);
 // Says so, once a night, if there are any.

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "harness/drive/assemble.h"
 #include "harness/drive/conduct.h"
+#include "harness/drive/recall.h"
 #include "harness/drive/roster.h"
 #include "harness/drive/scan.h"
 
@@ -57,7 +58,7 @@ static bool takes_case(struct night *night, const struct test_case *test)
 // Brings in the runs of the process that had a task before.
 static void catch_up(struct night *night)
 {
-    night_read_journal(night, roster_terms(night->arena, night->plan).gpus);
+    recall_journal(night, roster_terms(night->arena, night->plan).gpus);
 }
 
 static bool check_case(struct night *night, const struct test_case *test, size_t number, size_t workers,
@@ -120,7 +121,7 @@ bool shift_work(struct arena *arena, const struct plan *plan, const struct gpu *
     struct night night = {arena, plan, &pool, .verdicts_only = shift == SHIFT_CHECK};
     if (!night_open(&night, text_format(arena, "%s-%zu", shift_name(shift), number), error))
         return false;
-    night_read_journal(&night, terms.gpus);
+    recall_journal(&night, terms.gpus);
     progress_start(&night.progress, "running");
     bool ok = true;
     for (size_t i = 0; i < plan->cases.count && ok && !interrupt_pending() && !night.gpu->lost; i++) {

@@ -20,20 +20,22 @@ bool judge_counts(const struct trial *trial, const struct program *program, cons
     if (run->ending != ENDING_KILLED || limit > 0)
         return run->ending != ENDING_KILLED || run->limit_s >= limit * (1 - 1e-6);
     // Nor does one under an automatic limit that has proved too short for this program.
-    for (size_t i = 0; i < program->runs.count; i++)
-        if (program->runs.at[i]->ending != ENDING_KILLED && program->runs.at[i]->wall_ms / 1e3 > run->limit_s / 2)
-            return false;
-    return true;
+    return !(trial_longest_ms(program) / 1e3 > run->limit_s / 2);
+}
+
+bool judge_overran(const struct trial *trial, const struct run *run)
+{
+    double limit = trial->test->timeout;
+    bool launches_often = run->role == ROLE_TIME;
+    return run->ending != ENDING_KILLED && limit > 0 && run->wall_ms / 1e3 > limit && run->limit_s > limit &&
+           !launches_often;
 }
 
 static struct ruling rule_alone(struct judge *judge, const struct program *program, const struct run *run)
 {
-    double limit = judge->trial->test->timeout;
-    bool launches_often = run->role == ROLE_TIME;
-    if (run->ending != ENDING_KILLED && limit > 0 && run->wall_ms / 1e3 > limit && run->limit_s > limit &&
-        !launches_often)
+    if (judge_overran(judge->trial, run))
         return (struct ruling){VERDICT_TIMEOUT, text_format(&judge->verdicts, "it needs %.3g s, and the limit is %g s",
-                                                            run->wall_ms / 1e3, limit)};
+                                                            run->wall_ms / 1e3, judge->trial->test->timeout)};
     struct ruling ruling = checker_rule(&judge->verdicts, &judge->checker, run);
     return ruling.verdict == VERDICT_OK ? reference_rule_expected(&judge->checker, run, program->inexact) : ruling;
 }
@@ -86,6 +88,28 @@ static struct ruling rule_run(struct judge *judge, const struct program *program
     if (ruling.verdict != VERDICT_OK || !trial->reference || program == trial->reference || !has_outputs)
         return ruling;
     return reference_rule(&judge->reference, &judge->checker, run, program->inexact || trial->reference->inexact);
+}
+
+enum verdict judge_run(struct judge *judge, const struct program *program, const struct run *run)
+{
+    struct arena lasting = judge->verdicts;
+    judge->verdicts = (struct arena){0};
+    enum verdict verdict = rule_run(judge, program, run).verdict;
+    arena_free(&judge->verdicts);
+    judge->verdicts = lasting;
+    return verdict;
+}
+
+enum verdict judge_glance(const struct judge *judge, const struct program *program, const struct run *run)
+{
+    struct judge brief;
+    judge_open(&brief, judge->trial);
+    brief.checker.harmless = judge->checker.harmless;
+    brief.reference = judge->reference;
+    brief.reference.rulings = (struct map){.arena = &brief.memory};
+    enum verdict verdict = judge_run(&brief, program, run);
+    arena_free(&brief.memory);
+    return verdict;
 }
 
 static const char *list_checks(struct judge *judge, const struct program *program, const struct run *run)
@@ -161,6 +185,22 @@ static bool outranks(struct ruling ruling, const struct run *run, struct ruling 
     return ruling.verdict < worst.verdict;
 }
 
+// Returns how many of them passed.
+static size_t add_tallies(struct judge *judge, struct program *program)
+{
+    size_t passes = 0;
+    for (size_t i = 0; i < program->tallies.count; i++) {
+        struct tally tally = program->tallies.at[i];
+        if (!judge_counts(judge->trial, program, tally.like))
+            continue;
+        enum verdict verdict = rule_run(judge, program, tally.like).verdict;
+        program->counted += tally.count;
+        program->failures += verdict_fails(verdict) ? tally.count : 0;
+        passes += verdict == VERDICT_OK ? tally.count : 0;
+    }
+    return passes;
+}
+
 static void judge_program(struct judge *judge, struct program *program)
 {
     struct arena *arena = &judge->verdicts;
@@ -186,6 +226,9 @@ static void judge_program(struct judge *judge, struct program *program)
             worst_run = run;
         }
     }
+    passes += add_tallies(judge, program);
+    for (size_t i = 0; i < program->tallied_walls.count; i++)
+        vec_push(arena, &walls, program->tallied_walls.at[i]);
     program->failure = worst.verdict;
     if (passes && program->failures)
         worst =
@@ -237,7 +280,7 @@ void judge_trial(struct judge *judge)
     trial->notes = (strings){0};
     trial->unstable = NULL;
     trial->reference_noisy = trial->agreement_only = false;
-    checker_update(&judge->checker);
+    checker_update(&judge->verdicts, &judge->checker);
     choose_reference(judge);
     for (size_t i = 0; i < trial->programs.count; i++)
         judge_program(judge, trial->programs.at[i]);

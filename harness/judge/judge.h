@@ -17,3 +17,9 @@ void judge_trial(struct judge *judge);
 void judge_close(struct judge *judge, struct arena *arena);
 // Whether a run counts towards its program's verdict.
 bool judge_counts(const struct trial *trial, const struct program *program, const struct run *run);
+// Whether it finished, but took longer than the case allows now.
+bool judge_overran(const struct trial *trial, const struct run *run);
+// The verdict of one run, against the reference of the latest judgement.
+enum verdict judge_run(struct judge *judge, const struct program *program, const struct run *run);
+// The same for a run that may not be kept: nothing is remembered of its outputs.
+enum verdict judge_glance(const struct judge *judge, const struct program *program, const struct run *run);

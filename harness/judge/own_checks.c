@@ -44,14 +44,14 @@ static strings common_errors(struct arena *arena, const struct trial *trial, boo
     return common;
 }
 
-void checker_update(struct checker *checker)
+void checker_update(struct arena *arena, struct checker *checker)
 {
     checker->harmless = (strings){0};
     // In a kernel case every call is the worker's, and none of them is a probe for a feature.
     if (case_is_kernel(checker->trial->test))
         return;
-    strings_extend(checker->arena, &checker->harmless, common_errors(checker->arena, checker->trial, false));
-    strings_extend(checker->arena, &checker->harmless, common_errors(checker->arena, checker->trial, true));
+    strings_extend(arena, &checker->harmless, common_errors(arena, checker->trial, false));
+    strings_extend(arena, &checker->harmless, common_errors(arena, checker->trial, true));
 }
 
 static const char *last_line(struct arena *arena, struct bytes text)

@@ -18,8 +18,8 @@ struct statement {
     const char *last_line;
 };
 
-// Call again whenever the trial has new runs.
-void checker_update(struct checker *checker);
+// Call again whenever the trial has new runs. `arena` lasts until then.
+void checker_update(struct arena *arena, struct checker *checker);
 const struct statement *checker_statement(struct checker *checker, const struct run *run);
 // VERDICT_OK for a clean run.
 struct ruling checker_rule(struct arena *arena, struct checker *checker, const struct run *run);

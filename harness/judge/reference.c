@@ -147,11 +147,9 @@ static void learn(struct reference *reference, const struct trial *trial, string
 
 void reference_learn(struct reference *reference, const struct trial *trial, run_list runs, enum printing printing)
 {
-    // Each costs its size in memory, and more than this many add little.
-    enum { MOST_RUNS = 16 };
     struct arena scratch = {0};
     strings outputs = {0};
-    for (size_t r = 0, different = 0; r < runs.count && different < MOST_RUNS; r++) {
+    for (size_t r = 0, different = 0; r < runs.count && different < REFERENCE_MOST_RUNS; r++) {
         strings own = outputs_of(&scratch, runs.at[r]);
         size_t before = outputs.count;
         for (size_t i = 0; i < own.count; i++)

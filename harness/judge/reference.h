@@ -2,6 +2,9 @@
 #pragma once
 #include "harness/judge/own_checks.h"
 
+// With different outputs. Each costs its size in memory, and more than this many add little.
+enum { REFERENCE_MOST_RUNS = 16 };
+
 // One stream, file or buffer of the reference.
 struct channel;
 

@@ -26,6 +26,7 @@ enum {
     // Before a difference from it is reported, the reference gets more chances to show that it varies itself.
     DOUBTED_REFERENCE_RUNS = 5,
     NOISY_REFERENCE_RUNS = 10,
+    MOST_ROUNDS_AT_ONCE = 16,
     MOST_SAMPLES = 50,
     MOST_SPOILT_SAMPLES = 2,
 };
@@ -49,6 +50,9 @@ struct pace pace_of(const struct trial *trial)
         const struct program *program = trial->programs.at[p];
         for (size_t r = 0; r < program->runs.count; r++)
             pace_add(&pace, program->runs.at[r], trial_entrant(trial, program)->code.needs_gpu);
+        for (size_t t = 0; t < program->tallies.count; t++)
+            if (run_succeeded(program->tallies.at[t].like))
+                pace.longest_s = fmax(pace.longest_s, program->tallies.at[t].longest_ms / 1e3);
     }
     return pace;
 }
@@ -74,14 +78,6 @@ static void ask(struct scheduler *scheduler, struct program *program, enum role 
     vec_push(scheduler->arena, &scheduler->requests, (struct run_request){.program = program, .role = role});
 }
 
-static size_t count_role(const struct program *program, enum role role)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < program->runs.count; i++)
-        count += program->runs.at[i]->role == role;
-    return count;
-}
-
 static bool can_time(const struct trial *trial, const struct program *program)
 {
     return program->ruling.verdict == VERDICT_OK && trial_entrant(trial, program)->code.needs_gpu &&
@@ -101,7 +97,7 @@ static void ask_first_runs(struct scheduler *scheduler)
         if (scheduler->programs.at[i]->counted)
             continue;
         if (!scheduler->requests.count && trial->test->timeout <= 0 && !case_is_kernel(trial->test) &&
-            can_time(trial, lead) && !count_role(lead, ROLE_TIME))
+            can_time(trial, lead) && !trial_count_role(lead, ROLE_TIME))
             ask(scheduler, lead, ROLE_TIME);
         ask(scheduler, scheduler->programs.at[i], ROLE_CHECK);
     }
@@ -130,7 +126,7 @@ static void ask_confirmations(struct scheduler *scheduler)
                 continue;
             const struct run *again = first_kill(program, ROLE_CONFIRM);
             settled |= again && run_made_progress(again) == busy;
-            if (!next && program->ruling.verdict <= VERDICT_TIMEOUT && !count_role(program, ROLE_CONFIRM))
+            if (!next && program->ruling.verdict <= VERDICT_TIMEOUT && !trial_count_role(program, ROLE_CONFIRM))
                 next = program;
         }
         if (next && !settled) {
@@ -169,9 +165,9 @@ static void ask_repeats(struct scheduler *scheduler)
             ask(scheduler, program, ROLE_CHECK);
         seen[program->ruling.verdict] = true;
     }
-    // Judging costs in proportion to the runs so far, so a long `repeat` is not judged after every round.
+    // Judging can cost more than a run does, so a long `repeat` is not judged after every round.
     size_t round = scheduler->requests.count;
-    for (size_t done = 1; round; done++) {
+    for (size_t done = 1; round && done < MOST_ROUNDS_AT_ONCE; done++) {
         size_t before = scheduler->requests.count;
         for (size_t i = 0; i < round; i++) {
             struct program *program = scheduler->requests.at[i].program;
@@ -206,7 +202,7 @@ static void ask_reference_runs(struct scheduler *scheduler)
 
 static bool wants_sample(const struct trial *trial, const struct program *program)
 {
-    size_t taken = count_role(program, ROLE_TIME);
+    size_t taken = trial_count_role(program, ROLE_TIME);
     // Runs that pass and give no time come from a program that launches no kernel, or a CUPTI that does not work here.
     bool futile = taken > program->spoilt_samples && !program->time.count;
     return can_time(trial, program) && !futile && taken < MOST_SAMPLES &&
@@ -223,12 +219,12 @@ static void ask_samples(struct scheduler *scheduler)
         const struct program *program = scheduler->programs.at[i];
         for (size_t r = 0; r < program->runs.count; r++)
             left -= program->runs.at[r]->role == ROLE_TIME ? program->runs.at[r]->wall_ms / 1e3 : 0;
-        if (wants_sample(trial, program) && count_role(program, ROLE_TIME) < round)
-            round = count_role(program, ROLE_TIME);
+        if (wants_sample(trial, program) && trial_count_role(program, ROLE_TIME) < round)
+            round = trial_count_role(program, ROLE_TIME);
     }
     for (size_t i = 0; i < scheduler->programs.count && trial->timing_budget > 0; i++) {
         struct program *program = scheduler->programs.at[(i + round) % scheduler->programs.count];
-        if (!wants_sample(trial, program) || count_role(program, ROLE_TIME) > round || (round && left <= 0))
+        if (!wants_sample(trial, program) || trial_count_role(program, ROLE_TIME) > round || (round && left <= 0))
             continue;
         left -= program->wall_ms / 1e3;
         ask(scheduler, program, ROLE_TIME);
@@ -240,7 +236,7 @@ static void ask_owed_samples(struct scheduler *scheduler)
 {
     for (size_t i = 0; i < scheduler->programs.count; i++) {
         struct program *program = scheduler->programs.at[i];
-        if (wants_sample(scheduler->trial, program) && count_role(program, ROLE_TIME) < program->least_samples)
+        if (wants_sample(scheduler->trial, program) && trial_count_role(program, ROLE_TIME) < program->least_samples)
             ask(scheduler, program, ROLE_TIME);
     }
 }

@@ -2,6 +2,8 @@
 
 #include "gen/flags.h"
 
+#include <math.h>
+
 enum verdict trial_verdict(const struct trial *trial, size_t variant)
 {
     const struct entrant *entrant = &trial->entrants[variant];
@@ -36,6 +38,26 @@ const char *trial_reference_name(struct arena *arena, const struct trial *trial)
             name = variant->name;
     }
     return name ? name : "";
+}
+
+size_t trial_count_role(const struct program *program, enum role role)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < program->runs.count; i++)
+        count += program->runs.at[i]->role == role;
+    return count;
+}
+
+double trial_longest_ms(const struct program *program)
+{
+    double longest = 0;
+    for (size_t i = 0; i < program->runs.count; i++)
+        if (program->runs.at[i]->ending != ENDING_KILLED)
+            longest = fmax(longest, program->runs.at[i]->wall_ms);
+    for (size_t i = 0; i < program->tallies.count; i++)
+        if (program->tallies.at[i].like->ending != ENDING_KILLED)
+            longest = fmax(longest, program->tallies.at[i].longest_ms);
+    return longest;
 }
 
 struct estimate trial_kernel_time(const struct program *program, const char *kernel)

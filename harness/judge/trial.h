@@ -10,6 +10,14 @@ struct ruling {
     const char *detail;
 };
 
+// Checks that went like one of a program's `runs`, and of which no more is kept than this. See tally.h.
+struct tally {
+    const struct run *like;
+    size_t count;
+    double longest_ms;
+    bool mixed; // some have other outputs than that run, though the same verdict
+};
+
 // The variants whose runs would be the same experiment.
 struct program {
     const char *key;
@@ -17,8 +25,13 @@ struct program {
     bool debug;     // any of them has -G
     bool inexact;   // all of them are
     run_list runs;
-    run_list aids;     // the runs that count towards no verdict
-    size_t least_runs; // that explaining has asked for
+    VEC(struct tally) tallies;
+    VEC(double) tallied_walls; // of the first checks in those
+    size_t unread;             // checks that are in the journal alone as yet
+    size_t reused;             // how many of its runs are older than the command
+    size_t crowded;            // and how many had company on the GPU
+    run_list aids;             // the runs that count towards no verdict
+    size_t least_runs;         // that explaining has asked for
     size_t least_samples;
     const char *blocked; // why it cannot run now, or NULL
 
@@ -68,6 +81,10 @@ struct ruling trial_ruling(struct arena *arena, const struct trial *trial, size_
 enum verdict trial_verdict(const struct trial *trial, size_t variant);
 // The name by which a user knows the reference.
 const char *trial_reference_name(struct arena *arena, const struct trial *trial);
+// Among its `runs`.
+size_t trial_count_role(const struct program *program, enum role role);
+// Of the runs that ended by themselves; 0 if none did.
+double trial_longest_ms(const struct program *program);
 // The time of one kernel of a program, from the same runs as the program's.
 struct estimate trial_kernel_time(const struct program *program, const char *kernel);
 

@@ -6,6 +6,7 @@
 #include "base/shell.h"
 #include "harness/report/changes/changes.h"
 #include "harness/report/render.h"
+#include "harness/report/runs_table.h"
 #include "harness/run/journal.h"
 #include "harness/run/outputs.h"
 
@@ -76,28 +77,38 @@ static void share_record(struct copy *copy)
     }
 }
 
+// False, with nothing shared, for a journal of an earlier round.
+static bool share_runs(struct copy *copy, const char *journal, double round)
+{
+    struct journal_reader reader = {STRINGS(copy->arena, journal)};
+    const struct run *run = journal_next(&reader);
+    bool earlier = run && run->round < round;
+    struct arena *lasting = copy->arena;
+    struct arena scratch = {0};
+    copy->arena = &scratch;
+    for (; run && !earlier; run = journal_next(&reader)) {
+        share_outputs(copy, run->out, run->err, run->files);
+        share_output(copy, run->log);
+        arena_free(&scratch);
+    }
+    copy->arena = lasting;
+    struct error ignored;
+    journal_end(&reader, &ignored);
+    return !earlier;
+}
+
 // The journals of the report's own round, without those that were begun after it. Each holds runs of one round only.
 static void share_journal(struct copy *copy)
 {
     const struct record *record = copy->record;
-    strings files = render_journal_files(copy->arena, record->folder);
+    strings files = journal_files(copy->arena, record->folder);
     const char *round = record_value(record, "round");
     size_t count = *round ? (size_t)text_long(record_value(record, "journal_files")) : files.count;
     copy->ok = copy->ok && file_make_folder(path_join(copy->arena, copy->folder, "journal"), copy->error);
-    bool reached_earlier_round = false;
-    for (size_t i = count < files.count ? count : files.count; i-- > 0 && !reached_earlier_round;) {
-        struct arena scratch = {0};
-        const char *text = file_text(&scratch, path_join(&scratch, record->folder, files.at[i]));
-        run_list runs = {0};
-        journal_parse(&scratch, text ? text : "", &runs);
-        reached_earlier_round = *round && runs.count && runs.at[0]->round < text_double(round);
-        for (size_t r = 0; r < runs.count && !reached_earlier_round; r++) {
-            share_outputs(copy, runs.at[r]->out, runs.at[r]->err, runs.at[r]->files);
-            share_output(copy, runs.at[r]->log);
-        }
-        if (!reached_earlier_round)
-            share(copy, files.at[i]);
-        arena_free(&scratch);
+    for (size_t i = count < files.count ? count : files.count; i-- > 0;) {
+        if (!share_runs(copy, files.at[i], *round ? text_double(round) : 0))
+            break;
+        share(copy, path_join(copy->arena, "journal", path_name(files.at[i])));
     }
 }
 
@@ -119,7 +130,7 @@ static bool fill(struct arena *arena, const struct record *record, const char *f
     // for at any time, and must not keep the new night from being written.
     struct record kept;
     struct error ignored;
-    if (copy.ok && record_load(arena, folder, &kept, &ignored) && render_journal(folder, &ignored))
+    if (copy.ok && record_load(arena, folder, &kept, &ignored) && runs_table_renew(folder, &ignored))
         render_reports(&kept, &ignored);
     return copy.ok;
 }

@@ -3,6 +3,8 @@
 #include "base/shell.h"
 #include "harness/report/record_tables.h"
 #include "harness/report/render.h"
+#include "harness/report/runs_table.h"
+#include "harness/run/journal.h"
 
 static void describe_night(struct arena *arena, const struct report *report, struct draft *draft)
 {
@@ -14,7 +16,7 @@ static void describe_night(struct arena *arena, const struct report *report, str
                            text_format(arena, "interrupted=%s", report->interrupted ? "yes" : "")));
     draft->night = STRINGS(arena, text_format(arena, "round=%ld", report->round),
                            text_format(arena, "unfinished=%s", report->finished ? "" : "yes"),
-                           text_format(arena, "journal_files=%zu", render_journal_files(arena, folder).count),
+                           text_format(arena, "journal_files=%zu", journal_files(arena, folder).count),
                            text_format(arena, "runs_made=%zu", report->fresh_runs),
                            text_format(arena, "runs_reused=%zu", report->reused_runs),
                            text_format(arena, "notice_list=%s", shell_join(arena, report->notices)));
@@ -27,8 +29,8 @@ bool record_write(const struct report *report, struct error *error)
     record_tables(&arena, report, &draft);
     describe_night(&arena, report, &draft);
     struct record record;
-    bool ok = record_swap(&arena, report->plan->folder, &draft, &record, error) &&
-              render_runs(record.folder, report->runs, error) && render_reports(&record, error);
+    bool ok = record_swap(&arena, report->plan->folder, &draft, &record, error) && render_reports(&record, error) &&
+              runs_table_write(record.folder, error);
     arena_free(&arena);
     return ok;
 }

@@ -7,7 +7,6 @@
 #include "harness/report/junit.h"
 #include "harness/report/markdown.h"
 #include "harness/report/visible.h"
-#include "harness/run/journal.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -100,52 +99,6 @@ bool render_reports(const struct record *record, struct error *error)
         arena_free(&arena);
         ok = file_update(path_join(&arena, record->folder, PAGES[i].name), PAGES[i].render(&arena, record), error);
     }
-    arena_free(&arena);
-    return ok;
-}
-
-bool render_runs(const char *folder, run_list runs, struct error *error)
-{
-    struct arena arena = {0};
-    struct buffer out = {.arena = &arena};
-    visible_write_row(&out, run_columns(&arena));
-    for (size_t i = 0; i < runs.count; i++) {
-        struct arena scratch = {0};
-        visible_write_row(&out, run_cells(&scratch, runs.at[i]));
-        arena_free(&scratch);
-    }
-    bool ok = file_update(path_join(&arena, folder, "runs.csv"), buffer_bytes(&out), error);
-    arena_free(&arena);
-    return ok;
-}
-
-strings render_journal_files(struct arena *arena, const char *folder)
-{
-    strings names = file_list_deep(arena, path_join(arena, folder, "journal"));
-    strings files = {0};
-    for (size_t i = 0; i < names.count; i++)
-        if (text_ends(names.at[i], ".csv"))
-            vec_push(arena, &files, path_join(arena, "journal", names.at[i]));
-    return files;
-}
-
-bool render_journal(const char *folder, struct error *error)
-{
-    struct arena arena = {0};
-    strings files = render_journal_files(&arena, folder);
-    run_list runs = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < files.count; i++) {
-        struct arena scratch = {0};
-        struct bytes text;
-        ok = file_read(&scratch, path_join(&scratch, folder, files.at[i]), &text, error);
-        if (ok)
-            journal_parse(&arena, text.at, &runs);
-        arena_free(&scratch);
-    }
-    if (ok && (files.count || !file_exists(path_join(&arena, folder, "runs.csv"))) &&
-        file_is_folder(path_join(&arena, folder, "journal")))
-        ok = render_runs(folder, runs, error);
     arena_free(&arena);
     return ok;
 }

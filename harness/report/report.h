@@ -28,7 +28,6 @@ struct outcome {
 struct report {
     const struct plan *plan;
     VEC(struct outcome *) outcomes;
-    run_list runs;       // the whole journal
     strings environment; // key=value
     strings notices;
     const char *no_gpu; // why there is none, or NULL

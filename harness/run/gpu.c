@@ -68,22 +68,22 @@ void gpu_close(struct gpu *gpu)
 
 void gpu_check(struct arena *arena, struct gpu *gpu)
 {
+    struct arena scratch = {0};
     const char *failure = NULL;
-    for (int try = 0; try < CHECK_TRIES && (failure || !try); try++) {
+    for (int try = 0; try < CHECK_TRIES && (!try || (failure && !interrupt_pending())); try++) {
         clock_sleep(try ? RECOVERY_SECONDS : 0);
         struct worker worker = {0};
         strings reply;
         struct error error;
-        failure = worker_start(&worker, gpu->selection, &error) ? ask(arena, &worker, "check", 0, &reply)
-                                                                : text_copy(arena, error.text);
+        failure = worker_start(&worker, gpu->selection, &error) ? ask(&scratch, &worker, "check", 0, &reply)
+                                                                : text_copy(&scratch, error.text);
         worker_stop(&worker);
-        if (interrupt_pending())
-            return;
     }
-    if (failure) {
+    if (failure && !interrupt_pending()) {
         gpu->absent = text_format(arena, "the GPU stopped answering: %s", failure);
         gpu->lost = true;
     }
+    arena_free(&scratch);
 }
 
 void gpu_read_clocks(struct arena *arena, struct gpu *gpu, struct run *run)

@@ -22,15 +22,6 @@ static const char *checksum(struct arena *arena, strings cells)
     return text_format(arena, "x%.*s", CHECKSUM_DIGITS, hash_text(arena, hash));
 }
 
-static const struct run *keep(struct arena *arena, strings columns, strings cells, run_list earlier)
-{
-    struct arena scratch = {0};
-    struct run run = run_from_cells(&scratch, columns, cells);
-    const struct run *kept = run_keep(arena, &run, earlier.count ? earlier.at[earlier.count - 1] : NULL);
-    arena_free(&scratch);
-    return kept;
-}
-
 static strings parse_line(struct arena *arena, const char *line)
 {
     struct table table;
@@ -38,49 +29,106 @@ static strings parse_line(struct arena *arena, const char *line)
     return table_parse(arena, "", text_bytes(line), ',', &table, &ignored) ? table.columns : (strings){0};
 }
 
-void journal_parse(struct arena *arena, const char *text, run_list *runs)
+static const char *folder_of(struct arena *arena, const char *report_folder)
 {
-    struct arena whole = {0};
-    strings lines = text_lines(&whole, text);
-    strings columns = lines.count ? parse_line(&whole, lines.at[0]) : (strings){0};
-    for (size_t i = 1; i < lines.count; i++) {
-        struct arena scratch = {0};
-        strings cells = parse_line(&scratch, lines.at[i]);
-        if (cells.count > 1 && cells.count == columns.count) {
-            cells.count--;
-            if (text_equal(cells.at[cells.count], checksum(&scratch, cells))) {
-                const struct run *run = keep(arena, columns, cells, *runs);
-                vec_push(arena, runs, run);
-            }
-        }
-        arena_free(&scratch);
-    }
-    arena_free(&whole);
+    return path_join(arena, report_folder, "journal");
 }
 
-void journal_open(struct arena *arena, const char *report_folder, struct journal *journal)
+strings journal_files(struct arena *arena, const char *report_folder)
 {
-    *journal = (struct journal){.arena = arena, .folder = path_join(arena, report_folder, "journal"), .fd = -1};
-    strings names = file_list(arena, journal->folder);
+    const char *folder = folder_of(arena, report_folder);
+    strings names = file_list(arena, folder);
+    strings files = {0};
     for (size_t i = 0; i < names.count; i++) {
-        struct arena scratch = {0};
-        const char *text = file_text(&scratch, path_join(&scratch, journal->folder, names.at[i]));
-        if (text && text_ends(names.at[i], ".csv"))
-            journal_parse(arena, text, &journal->runs);
-        arena_free(&scratch);
+        const char *path = path_join(arena, folder, names.at[i]);
+        if (text_ends(path, ".csv") && file_is_regular(path))
+            vec_push(arena, &files, path);
     }
+    return files;
+}
+
+static bool read_line(struct journal_reader *reader)
+{
+    if (getline(&reader->line, &reader->room, reader->stream) >= 0)
+        return true;
+    if (ferror(reader->stream)) {
+        reader->unreadable = reader->place.file;
+        reader->cause = errno;
+    }
+    fclose(reader->stream);
+    reader->stream = NULL;
+    return false;
+}
+
+static void open_next(struct journal_reader *reader)
+{
+    const char *path = reader->files.at[reader->opened++];
+    int order = reader->place.file ? strcmp(path, reader->place.file) : 1;
+    if (order < 0)
+        return;
+    off_t start = order == 0 ? reader->place.offset : 0;
+    reader->place = (struct journal_place){path};
+    reader->stream = fopen(path, "re");
+    if (!reader->stream) {
+        reader->unreadable = path;
+        reader->cause = errno;
+    } else if (read_line(reader)) {
+        arena_free(&reader->header);
+        reader->columns = parse_line(&reader->header, reader->line);
+        if (start > 0)
+            fseeko(reader->stream, start, SEEK_SET);
+    }
+}
+
+static bool parse_run(struct journal_reader *reader)
+{
+    struct arena *arena = &reader->row;
+    arena_free(arena);
+    strings cells = parse_line(arena, reader->line);
+    if (cells.count < 2 || cells.count != reader->columns.count)
+        return false;
+    cells.count--;
+    reader->run = run_from_cells(arena, reader->columns, cells);
+    return text_equal(cells.at[cells.count], checksum(arena, cells));
+}
+
+const struct run *journal_next(struct journal_reader *reader)
+{
+    while (reader->stream || reader->opened < reader->files.count) {
+        if (!reader->stream) {
+            open_next(reader);
+            continue;
+        }
+        reader->place.offset = ftello(reader->stream);
+        if (read_line(reader) && parse_run(reader))
+            return &reader->run;
+    }
+    return NULL;
+}
+
+bool journal_end(struct journal_reader *reader, struct error *error)
+{
+    int before = errno;
+    if (reader->stream)
+        fclose(reader->stream);
+    free(reader->line);
+    arena_free(&reader->header);
+    arena_free(&reader->row);
+    errno = reader->unreadable ? reader->cause : before;
+    return !reader->unreadable || error_errno(error, "cannot read %s", reader->unreadable);
 }
 
 static bool start_file(struct journal *journal, struct buffer *out, struct error *error)
 {
     struct arena *arena = out->arena;
-    if (!file_make_folder(journal->folder, error))
+    const char *folder = folder_of(arena, journal->report_folder);
+    if (!file_make_folder(folder, error))
         return false;
     // Numbered, so that the names sort as the files were begun.
-    size_t number = file_list(arena, journal->folder).count;
+    size_t number = file_list(arena, folder).count;
     const char *path = NULL;
     do {
-        path = text_format(arena, "%s/%05zu-%s-%ld.csv", journal->folder, ++number, clock_stamp(arena), (long)getpid());
+        path = text_format(arena, "%s/%05zu-%s-%ld.csv", folder, ++number, clock_stamp(arena), (long)getpid());
         journal->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
     } while (journal->fd < 0 && errno == EEXIST);
     strings header = run_columns(arena);
@@ -89,25 +137,22 @@ static bool start_file(struct journal *journal, struct buffer *out, struct error
     return journal->fd >= 0 || error_errno(error, "cannot write %s", path);
 }
 
-bool journal_append(struct journal *journal, const struct run *run, const struct run **stored, struct error *error)
+bool journal_append(struct arena *arena, struct journal *journal, struct run *run, struct error *error)
 {
-    struct arena scratch = {0};
-    struct buffer out = {.arena = &scratch};
-    strings cells = strings_copy(&scratch, run_cells(&scratch, run));
+    struct buffer out = {.arena = arena};
+    strings cells = strings_copy(arena, run_cells(arena, run));
     // One line a row, so that a damaged row cannot take the next one with it.
     for (size_t i = 0; i < cells.count; i++)
         for (char *at = strpbrk(cells.at[i], "\r\n"); at; at = strpbrk(at, "\r\n"))
             *at = ' ';
-    *stored = keep(journal->arena, run_columns(&scratch), cells, journal->runs);
-    vec_push(&scratch, &cells, checksum(&scratch, cells));
-    bool ok = journal->fd >= 0 || start_file(journal, &out, error);
-    table_write_row(&out, cells);
-    ok = ok && (file_write_all(journal->fd, buffer_bytes(&out)) ||
-                error_errno(error, "cannot append to the journal in %s", journal->folder));
-    arena_free(&scratch);
-    if (!ok)
+    *run = run_from_cells(arena, run_columns(arena), cells);
+    const char *sum = checksum(arena, cells);
+    vec_push(arena, &cells, sum);
+    if (journal->fd < 0 && !start_file(journal, &out, error))
         return false;
-    vec_push(journal->arena, &journal->runs, *stored);
+    table_write_row(&out, cells);
+    if (!file_write_all(journal->fd, buffer_bytes(&out)))
+        return error_errno(error, "cannot append to the journal in %s/journal", journal->report_folder);
     if (clock_now() > journal->last_sync + SYNC_SECONDS) {
         fdatasync(journal->fd);
         journal->last_sync = clock_now();

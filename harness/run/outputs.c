@@ -62,7 +62,7 @@ static bool intact(const char *report_folder, const char *hash, struct map *seen
         const char *actual = hash_of_file(seen->arena, path);
         known = ARENA_NEW(seen->arena, bool, 1);
         *known = actual && text_equal(actual, hash);
-        map_put(seen, hash, known);
+        map_put(seen, text_copy(seen->arena, hash), known);
         // Or the next run with this output would take the damaged file for its own.
         if (!*known)
             file_remove(path);
@@ -70,11 +70,21 @@ static bool intact(const char *report_folder, const char *hash, struct map *seen
     return !known || *known;
 }
 
+strings outputs_hashes(struct arena *arena, const struct run *run)
+{
+    strings hashes = STRINGS(arena, run->out, run->err);
+    for (size_t i = 0; i < run->files.count; i++)
+        vec_push(arena, &hashes, outputs_hash_of(run->files.at[i]));
+    return hashes;
+}
+
 bool outputs_intact(const char *report_folder, const struct run *run, struct map *seen)
 {
-    bool all = intact(report_folder, run->out, seen);
-    all &= intact(report_folder, run->err, seen);
-    for (size_t i = 0; i < run->files.count; i++)
-        all &= intact(report_folder, outputs_hash_of(run->files.at[i]), seen);
+    struct arena scratch = {0};
+    strings hashes = outputs_hashes(&scratch, run);
+    bool all = true;
+    for (size_t i = 0; i < hashes.count; i++)
+        all &= intact(report_folder, hashes.at[i], seen);
+    arena_free(&scratch);
     return all;
 }

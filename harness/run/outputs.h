@@ -14,6 +14,8 @@ bool outputs_put_written(struct arena *arena, const char *report_folder, const c
 // Keeps what a process printed, as the run's out and err.
 bool outputs_put_streams(struct arena *arena, const char *report_folder, const char *worker,
                          const struct process *process, struct run *run, struct error *error);
+// Of its streams and files; "" for one that is empty or missing.
+strings outputs_hashes(struct arena *arena, const struct run *run);
 // Whether all the outputs of a run are there, and undamaged. `seen` remembers them between calls.
 bool outputs_intact(const char *report_folder, const struct run *run, struct map *seen);
 // The hash in one of a run's `files`.

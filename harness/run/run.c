@@ -110,15 +110,17 @@ struct run run_from_cells(struct arena *arena, strings columns, strings cells)
 {
     struct run run = run_empty();
     for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
-        size_t at = strings_find(columns, COLUMNS[i].name);
+        bool in_place = i < columns.count && text_equal(columns.at[i], COLUMNS[i].name);
+        size_t at = in_place ? i : strings_find(columns, COLUMNS[i].name);
         if (at < columns.count && at < cells.count)
             set_cell(arena, &run, &COLUMNS[i], cells.at[at]);
     }
     return run;
 }
 
-const struct run *run_keep(struct arena *arena, const struct run *run, const struct run *like)
+void run_list_keep(struct arena *arena, run_list *runs, const struct run *run)
 {
+    const struct run *like = runs->count ? runs->at[runs->count - 1] : NULL;
     struct run *copy = ARENA_NEW(arena, struct run, 1);
     struct run empty = run_empty();
     *copy = *run;
@@ -135,5 +137,5 @@ const struct run *run_keep(struct arena *arena, const struct run *run, const str
                 strings_equal(*words, *(const strings *)other) ? *(const strings *)other : strings_copy(arena, *words);
         }
     }
-    return copy;
+    vec_push(arena, runs, copy);
 }

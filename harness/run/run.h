@@ -59,5 +59,5 @@ strings run_columns(struct arena *arena);
 strings run_cells(struct arena *arena, const struct run *run);
 // `columns` may be those of an older journal.
 struct run run_from_cells(struct arena *arena, strings columns, strings cells);
-// A copy in `arena`, which shares its text with `like` wherever that has the same. `like` may be NULL.
-const struct run *run_keep(struct arena *arena, const struct run *run, const struct run *like);
+// Adds a copy in `arena`, which shares its text with the run before it wherever that has the same.
+void run_list_keep(struct arena *arena, run_list *runs, const struct run *run);

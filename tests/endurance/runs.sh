@@ -1,36 +1,54 @@
 # shellcheck shell=bash
-# A long night.
+# A long night. What leaked a file even once in a hundred runs would not get through it.
+ulimit -n 64
+# Under 50 bytes a run. Nights of equal length differ by about half of it.
+readonly MOST_GROWTH_KB=400
 
-# use_after RUNS: the tool's memory in KB, and its open files, once a program has run that often.
-use_after() {
-    until [[ -s count && $(stat -c %s count) -ge $1 ]]; do sleep 0.1; done
-    echo "$(awk '/^VmRSS/ { print $2 }' "/proc/$STARTED/status") $(find "/proc/$STARTED/fd" -type l | wc -l)"
-    touch "gate$1"
+# peak COMMAND...: runs it, and adds the most memory that it had, in KB, to PEAKS. Only a verdict may make it fail.
+peak() {
+    local now last=0 status=0
+    "$@" >said.txt 2>&1 &
+    while now=$(awk '/^VmHWM/ { print $2 }' "/proc/$!/status" 2>/dev/null) && [[ -n $now ]]; do
+        last=$now
+        sleep 0.01
+    done
+    wait $! || status=$?
+    cat said.txt
+    matches "$status" '^[01]$' 'the exit status'
+    PEAKS+=("$last")
 }
 
-# The journal's runs stay in memory, at under 1 KB each; nothing else may.
-test_ten_thousand_runs_leak_no_memory_and_no_files() {
-    local early late
-    cat >counts.c <<TEXT
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-int main(void)
-{
-    char gate[4096];
-    int fd = open("$PWD/count", O_WRONLY | O_CREAT | O_APPEND, 0666);
-    long runs = write(fd, ".", 1) == 1 ? lseek(fd, 0, SEEK_CUR) : 0;
-    snprintf(gate, sizeof gate, "$PWD/gate%ld", runs);
-    while ((runs == 1000 || runs == 10000) && access(gate, F_OK) != 0) usleep(10000);
-    return puts("counted") < 0;
+# nights RUNS OPTION...: the night, its resumption, and a short one after it in the same folder.
+nights() {
+    REPORT=report$1
+    local command=("$FLAGMATRIX" run -m matrix.csv -o "$REPORT" --no-explain --timing-budget 0 "${@:2}")
+    peak "${command[@]}" --repeat "$1"
+    said " $1 runs made"
+    peak "$FLAGMATRIX" harness "$REPORT"
+    said " $1 reused"
+    peak "${command[@]}" --repeat 3
+    equal "$(rows runs.csv)" $(($1 + 3))
 }
-TEXT
+
+# stays_flat OPTION...
+stays_flat() {
+    local i
+    PEAKS=()
+    nights 1000 "$@"
+    nights 10000 "$@"
+    echo "KB at most, with 1,000 runs: ${PEAKS[*]:0:3}; with 10,000: ${PEAKS[*]:3}"
+    for i in 0 1 2; do
+        ((PEAKS[i] > 0 && PEAKS[i + 3] - PEAKS[i] < MOST_GROWTH_KB)) || fail 'memory grows with the runs'
+    done
+}
+
+test_a_program_whose_every_run_prints_something_new() {
     matrix only
-    in_background counts.c --repeat 10000 --timeout 100
-    read -ra early < <(use_after 1000)
-    read -ra late < <(use_after 10000)
-    ends_with 0
-    echo "KB and files after 1,000 runs: ${early[*]}; after 10,000: ${late[*]}"
-    equal "${late[1]}" "${early[1]}" 'the number of open files'
-    ((late[0] - early[0] < 9000)) || fail 'memory has grown by more than 1 KB a run'
+    COUNT=$PWD/count TIMED=1 FAILS=7 stays_flat "$PROGRAMS/counts.c"
+}
+
+test_a_kernel() {
+    modes good
+    LD_LIBRARY_PATH=$ROOT/build/stand-in stays_flat "$PROGRAMS/kernels.cu" --kernel twice --grid 2 --block 4 \
+        --params 'out:i32[8] in:i32[8]=index i32=8'
 }

@@ -1,0 +1,8 @@
+// runs.csv: the journal's runs of every round, passed through one at a time.
+#pragma once
+#include "base/text.h"
+
+// A file that would not change is left alone, with its time.
+bool runs_table_write(const char *folder, struct error *error);
+// The same, unless the folder has come without its journal.
+bool runs_table_renew(const char *folder, struct error *error);

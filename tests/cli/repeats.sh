@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# A long `repeat`, of which only the first runs are kept in memory. Every run must still count.
+
+# counted VALUE=VARIABLES...: a matrix whose values each count their own runs.
+counted() {
+    local value
+    echo axis,value,flags,env >matrix.csv
+    for value; do echo "v,${value%%=*},,COUNT=$PWD/${value%%=*}.count ${value#*=}"; done >>matrix.csv
+}
+
+# repeat STATUS RUNS OPTION...
+repeat() { run "$1" "$PROGRAMS/counts.c" --no-explain --repeat "${@:2}"; }
+
+test_late_failures_are_counted_and_a_resumed_night_agrees() {
+    counted steady=TIMED=1 'rarely=TIMED=1 FAILS=70' 'often=TIMED=1 FAILS=2' 'strays=TIMED=1 RARE=140'
+    repeat 1 150
+    verdict steady ok
+    verdict rarely flaky 'failed 2 of 150 runs: wrong'
+    verdict often flaky 'failed 75 of 150 runs: wrong'
+    verdict strays flaky 'failed 1 of 150 runs: differs.*rare'
+    equal "$(rows runs.csv)" 600
+    cp "$REPORT/results.csv" first.csv
+    exits 0 ninja -C "$REPORT" matrix
+    said ' 0 runs made, 600 reused'
+    cmp first.csv "$REPORT/results.csv"
+}
+
+test_what_the_reference_does_late_is_no_difference() {
+    counted first=RARE=90 second=RARE=60
+    repeat 0 100
+    verdict second ok
+    equal "$(result second runs)" 100
+}
+
+test_a_late_run_with_a_damaged_output_is_made_again() {
+    counted only=TIMED=1
+    repeat 0 100
+    echo damaged >"$(grep -l '^took 80.5' "$REPORT"/outputs/*)"
+    exits 0 ninja -C "$REPORT" matrix
+    said ' 1 run made, 99 reused'
+}
+
+test_a_late_run_over_a_lowered_limit_counts() {
+    counted only=SLOW=50
+    printf '%s\n' name,sources,repeat,timeout "counts,$PROGRAMS/counts.c,60,30" >cases.csv
+    run 0 cases.csv --no-explain
+    sed -i 's/,30$/,0.39/' cases.csv
+    exits 0 ninja -C "$REPORT" matrix
+    verdict only flaky 'of 60 runs: timeout: it needs'
+}

@@ -1,0 +1,25 @@
+// Counts its runs in the file that $COUNT names. $RARE names a run that prints another word, and $SLOW one that takes
+// 0.4 s. It fails in each run whose number $FAILS divides. With $TIMED, no two runs print the same.
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static long number(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? strtol(value, NULL, 10) : 0;
+}
+
+int main(void)
+{
+    const char *path = getenv("COUNT");
+    int fd = path ? open(path, O_WRONLY | O_CREAT | O_APPEND, 0666) : -1;
+    long run = write(fd, ".", 1) == 1 ? lseek(fd, 0, SEEK_CUR) : 0;
+    if (run == number("SLOW"))
+        usleep(400000);
+    if (number("TIMED"))
+        printf("took %ld.5 ms\n", run);
+    puts(run == number("RARE") ? "rare" : "usual");
+    return number("FAILS") && run % number("FAILS") == 0;
+}
