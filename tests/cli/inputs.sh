@@ -65,6 +65,23 @@ ROWS
     turned_down workbook cases.xlsx
 }
 
+# nvcc itself is asked, about every name that its help or its file holds.
+test_each_option_of_nvcc_that_takes_a_value_is_known() {
+    local nvcc name found=0
+    nvcc=$(toolkit)/bin/nvcc
+    cp "$PROGRAMS/show.c" .
+    while read -r name; do
+        [[ $("$nvcc" "$name" 2>&1) == *'argument expected'* ]] || continue
+        found=$((found + 1))
+        matrix "only=$name"
+        turned_down 'lacks its value|chooses what nvcc writes' show.c
+    done < <({
+        "$nvcc" --help | grep -oP '^--[\w-]+|\(\K-[\w-]+(?=\))'
+        strings "$nvcc" | sed -nE 's/^[a-z]+(-[a-z0-9]+)+$/--&/p'
+    } | sort -u)
+    ((found > 50)) || fail "only $found options were found"
+}
+
 test_nothing_reaches_the_shell_of_nvcc() {
     local flags plain touch="touch $PWD/canary"
     cp "$PROGRAMS/show.c" .
@@ -94,6 +111,8 @@ test_nothing_reaches_the_shell_of_nvcc() {
 -Xcompiler "-DA='" "-DB=';TOUCH;'"
 -l '-DX=;TOUCH;'
 -target-dir ';TOUCH;.o'
+--ptxas-prefix '-DX=;TOUCH;'
+-nvvm-version ';TOUCH;.o'
 -Xcompiler
 -ccbin './g;cc'
 --options-file outer.txt

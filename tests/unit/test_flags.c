@@ -45,6 +45,7 @@ TEST(drop_removes_only_what_it_names)
 {
     assert_words(flags_drop(arena, words("--device-debug -g -Xptxas -O3"), words("-G")), "-g -Xptxas -O3");
     assert_words(flags_drop(arena, words("-O2 -DDEBUG=1 -DN"), words("-O -DDEBUG")), "-DN");
+    assert_words(flags_drop(arena, words("-Xcompiler -Wall,-DNDEBUG,-DN"), words("-DNDEBUG")), "-Xcompiler -Wall,-DN");
 }
 
 TEST(options_are_known_by_their_meaning)

@@ -99,7 +99,7 @@ TEST(the_host_level_and_ndebug_are_lifted_where_all_compiles_agree)
         {"-O3 -DNDEBUG", "-O2 -DNDEBUG", "-DNDEBUG", "-O3 k.cu", "-O2 m.c"},
         {"-DNDEBUG", "-O2 -DNDEBUG -UNDEBUG", "", "-DNDEBUG k.cu", "-O2 -DNDEBUG -UNDEBUG m.c"},
         {"-O3 -Xcompiler -O2", "-O2", "", "-O3 -Xcompiler -O2 k.cu", "-O2 m.c"},
-        {"-Xcompiler -DNDEBUG", "-DNDEBUG", "", "-Xcompiler -DNDEBUG k.cu", "-DNDEBUG m.c"},
+        {"-Xcompiler -DNDEBUG", "-DNDEBUG", "-DNDEBUG", "k.cu", "m.c"},
     };
     for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
         recipe steps = recipe_parse(
