@@ -57,7 +57,10 @@ choose_compilers() {
 # use good|bad
 use() {
     if [ "$1" = good ]; then compiler=$nvcc_good; else compiler=$nvcc_bad; fi
-    toolkit=$(dirname "$(dirname "$(readlink -f "$compiler" || echo "$compiler")")")
+    # It may be a script that calls the real one. A distribution's toolkit has no folder of its own.
+    toolkit=$("$compiler" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p')
+    [ -d "$toolkit/../nvvm" ] || toolkit=$(dirname "$(readlink -f "$compiler" || echo "$compiler")")
+    toolkit=$(cd -P "$toolkit/.." && pwd)
     rm -f TOOLKIT && ln -s "$toolkit" TOOLKIT
 }
 
