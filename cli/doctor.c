@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "gen/build/store.h"
 #include "gen/toolkit.h"
-#include "harness/drive/compile.h"
 #include "harness/drive/environment.h"
 
 #include <stdio.h>
@@ -59,7 +58,7 @@ bool command_doctor(struct call *call, struct error *error)
     struct arena *arena = call->arena;
     const char *nvcc = toolkit_find_nvcc(arena);
     const char *host = path_find_program(arena, toolkit_host_compiler(arena, (strings){0}), NULL);
-    const char *ninja = compile_find_ninja(arena);
+    const char *ninja = toolkit_find_ninja(arena);
     const char *version = nvcc ? toolkit_version(arena, nvcc) : "";
     const char *cure = "put the CUDA toolkit's bin folder in PATH, or name its nvcc in NVCC";
     say("nvcc", *version ? with_note(arena, nvcc, version) : NULL,

@@ -9,11 +9,6 @@
 
 static const double LOOK_SECONDS = 0.2;
 
-const char *compile_find_ninja(struct arena *arena)
-{
-    return toolkit_find_ninja(arena);
-}
-
 // Shows Ninja's latest status line, and keeps whatever else it has said.
 static void follow(struct process *ninja, struct progress *progress, struct buffer *complaints)
 {
@@ -39,7 +34,7 @@ void compile_forget(struct arena *arena, const struct plan *plan)
 
 bool compile_variants(struct arena *arena, const struct plan *plan, struct error *error)
 {
-    const char *program = compile_find_ninja(arena);
+    const char *program = toolkit_find_ninja(arena);
     if (!program)
         return error_tool(error, "ninja was not found; install the package ninja-build");
     struct command command = {.arguments = STRINGS(arena, program, "-k0", "variants"),

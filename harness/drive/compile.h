@@ -8,8 +8,6 @@
 // That command touches this file, in the report's folder, as the last thing before any source is read.
 #define COMPILE_START_FILE "build/started"
 
-// NULL if there is none.
-const char *compile_find_ninja(struct arena *arena);
 // Has the next build read every source again. Ninja goes by times, and would miss one replaced by an older file.
 void compile_forget(struct arena *arena, const struct plan *plan);
 bool compile_variants(struct arena *arena, const struct plan *plan, struct error *error);

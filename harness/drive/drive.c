@@ -133,11 +133,28 @@ static bool make_pass(struct night *night, bool built, struct error *error)
     return night_open(night, "", error) && pass_make(night, built, error);
 }
 
+static double started_at(const struct plan *plan)
+{
+    return floor((plan->started > 0 ? plan->started : clock_calendar()) * 1e3) / 1e3;
+}
+
+static void set_alarm(const struct plan *plan, double deadline)
+{
+    if (plan->settings.budget > 0 && deadline > 0)
+        interrupt_set_alarm(deadline - fmin(REPORT_SHARE * plan->settings.budget, MOST_REPORT_SECONDS));
+}
+
+bool drive_compile(struct arena *arena, const struct plan *plan, struct error *error)
+{
+    set_alarm(plan, started_at(plan) + plan->settings.budget);
+    bool built = compile_variants(arena, plan, error);
+    return interrupt_end_alarm() || built;
+}
+
 // Leaves the night open, with the outcomes of its last pass.
 static bool make_passes(struct night *night, struct plan *plan, double deadline, struct error *error)
 {
-    if (deadline > 0)
-        interrupt_set_alarm(deadline - fmin(REPORT_SHARE * plan->settings.budget, MOST_REPORT_SECONDS));
+    set_alarm(plan, deadline);
     struct error failure;
     bool grown = waves_run(night, plan, deadline, &failure);
     night->halted = grown ? NULL : text_copy(night->arena, failure.text);
@@ -160,7 +177,7 @@ static bool make_passes(struct night *night, struct plan *plan, double deadline,
 bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, enum drive_start start,
                 struct report *report, struct error *error)
 {
-    struct terms terms = {floor((plan->started > 0 ? plan->started : clock_calendar()) * 1e3) / 1e3};
+    struct terms terms = {started_at(plan)};
     terms.deadline = plan->settings.budget > 0 ? terms.started + plan->settings.budget : 0;
     terms = plan->settings.slurm ? roster_terms(arena, plan) : terms;
     struct plan *growing = ARENA_NEW(arena, struct plan, 1);

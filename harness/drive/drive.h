@@ -11,6 +11,8 @@ enum drive_start {
     DRIVE_CANCELLED,  // nothing more is to run, and the reports say what the journal has
 };
 
+// Has Ninja build the variants. A budget that ends meanwhile is no error: drive_plan then reports what there is.
+bool drive_compile(struct arena *arena, const struct plan *plan, struct error *error);
 // The caller has claimed the plan's folder and set its round. An interrupt is no error: the report says that it is
 // partial.
 bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, enum drive_start start,

@@ -46,6 +46,15 @@ test_a_budget_takes_the_telling_first_and_is_resumed() {
     equal "$(rows results.csv verdict=ok) $(rows runs.csv)" '64 66'
 }
 
+test_a_budget_ends_the_first_build_too() {
+    printf '%s\n' '#!/bin/sh' 'case "$*" in *misbehave.c*) exec sleep 1000 ;; esac' 'exec gcc "$@"' >compiler
+    chmod +x compiler
+    matrix only
+    run 3 "$PROGRAMS/misbehave.c" --flags "-ccbin $PWD/compiler" --budget 2s
+    said 'budget is spent'
+    verdict only not_run
+}
+
 test_a_budget_under_ninja_builds_in_waves() {
     matrix a b=-DB c=-DC d=-DD e=-DE f=-DF g=-DG h=-DH i=-DI j=-DMODE=status
     "$FLAGMATRIX" gen "$PROGRAMS/misbehave.c" -m matrix.csv -o "$REPORT" --budget 1h30m

@@ -92,6 +92,23 @@ test_ctrl_c_and_a_cancel_leave_a_report_that_resumes() {
     equal "$(cat first.log "$LOG" | grep -c '^first 7 ')" 1 'the runs of a variant that passed'
 }
 
+test_pairwise_and_a_budget_give_the_verdicts_of_one_machine() {
+    local option
+    start_cluster
+    write_cases
+    touch "$GATE"
+    printf '%s\n' w,a,,W=a w,b,,W=b x,a,,X=a x,b,,X=b >>matrix.csv
+    for option in --pairwise --budget=1h; do
+        REPORT=cluster$option
+        run 1 cases.csv --case first "$option" --slurm --sbatch '-p gpu' --sbatch-build '-p cpu' --slurm-tasks 2
+        verdicts >cluster.txt
+        equal "$(rows results.csv verdict=not_run) $(rows results.csv verdict=crash)" '0 4'
+        REPORT=local$option
+        run 1 cases.csv --case first "$option"
+        equal "$(cat cluster.txt)" "$(verdicts)"
+    done
+}
+
 test_refusals_leave_no_job() {
     start_cluster
     write_cases
