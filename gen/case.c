@@ -179,7 +179,7 @@ strings case_toolkits(struct arena *arena, const struct test_case *test)
     return toolkits;
 }
 
-strings case_input_files(struct arena *arena, const struct test_case *test)
+strings case_input_files(struct arena *arena, const struct test_case *test, bool arguments_too)
 {
     strings named = STRINGS(arena, test->input);
     for (size_t i = 1; i < test->data.count; i += 2) {
@@ -188,7 +188,7 @@ strings case_input_files(struct arena *arena, const struct test_case *test)
         for (size_t b = 0; b < below.count; b++)
             vec_push(arena, &named, path_join(arena, test->data.at[i], below.at[b]));
     }
-    for (size_t i = 0; i < test->args.count; i++)
+    for (size_t i = 0; i < test->args.count && arguments_too; i++)
         vec_push(arena, &named, *test->args.at[i] == '/' ? test->args.at[i] : text_past(test->args.at[i], "="));
     for (size_t i = 0; i < test->params.count; i++)
         vec_push(arena, &named, text_past(test->params.at[i], "=@"));

@@ -71,8 +71,9 @@ const char *case_command_line(struct arena *arena, const struct test_case *test,
 strings case_toolkits(struct arena *arena, const struct test_case *test);
 // False only for plain host code that links no library.
 bool case_may_use_cuda(struct arena *arena, const struct test_case *test);
-// The files that its runs read, by absolute path: standard input, data, arguments, params and expected outputs.
-strings case_input_files(struct arena *arena, const struct test_case *test);
+// The files that its runs read, by absolute path: standard input, data, params and expected outputs; and if asked,
+// those that its arguments name.
+strings case_input_files(struct arena *arena, const struct test_case *test, bool arguments_too);
 
 static inline bool case_is_kernel(const struct test_case *test)
 {

@@ -5,6 +5,7 @@
 #include "gen/arch.h"
 #include "gen/build/step.h"
 #include "gen/flags.h"
+#include "harness/drive/edits.h"
 #include "harness/drive/recall.h"
 #include "harness/run/run_key.h"
 
@@ -119,6 +120,7 @@ void assemble_trial(struct night *night, const struct test_case *test, bool buil
         .test = test,
         .report_folder = night->plan->folder,
         .entrants = ARENA_NEW(arena, struct entrant, test->variants.count),
+        .inputs = edits_stamp_inputs(arena, test),
         .errors_logged = gpu_logs_errors(night->gpu),
         .can_probe = night->bench.cupti != NULL,
         .timing_budget = night->verdicts_only ? 0 : night->plan->settings.timing_budget,

@@ -129,9 +129,10 @@ static void keep_sources(struct arena *arena, struct night *night, struct outcom
         keep_file(night, outcome, "source", trial->test->sources.at[i], trial->test->sources.at[i]);
 }
 
-static void keep_inputs(struct arena *arena, struct night *night, struct outcome *outcome)
+void keep_inputs(struct night *night, struct outcome *outcome)
 {
-    strings inputs = case_input_files(arena, outcome->trial.test);
+    struct arena arena = {0};
+    strings inputs = outcome->findings.count ? case_input_files(&arena, outcome->trial.test, true) : (strings){0};
     size_t total = 0;
     for (size_t i = 0; i < inputs.count; i++) {
         size_t size = file_size(inputs.at[i]);
@@ -143,6 +144,7 @@ static void keep_inputs(struct arena *arena, struct night *night, struct outcome
         total += size;
         keep_file(night, outcome, "input", inputs.at[i], inputs.at[i]);
     }
+    arena_free(&arena);
 }
 
 static void keep_code(struct night *night, struct outcome *outcome, struct finding *finding, const char *side,
@@ -182,10 +184,8 @@ void keep_case(struct night *night, struct outcome *outcome)
 {
     struct arena arena = {0};
     keep_sources(&arena, night, outcome);
-    if (outcome->findings.count) {
-        keep_inputs(&arena, night, outcome);
+    if (outcome->findings.count)
         keep_identity(&arena, night, outcome);
-    }
     for (struct finding *finding = outcome->findings.at; finding < outcome->findings.at + outcome->findings.count;
          finding++) {
         keep_side(&arena, night, outcome, finding, "good", finding->good);

@@ -64,6 +64,7 @@ struct trial {
     const char *report_folder;
     struct entrant *entrants; // by variant
     VEC(struct program *) programs;
+    strings inputs;     // as they stood when its programs got their keys; see edits.h
     bool errors_logged; // by the driver, on bare runs
     bool can_probe;
     double timing_budget;
@@ -81,6 +82,8 @@ struct ruling trial_ruling(struct arena *arena, const struct trial *trial, size_
 enum verdict trial_verdict(const struct trial *trial, size_t variant);
 // The name by which a user knows the reference.
 const char *trial_reference_name(struct arena *arena, const struct trial *trial);
+// Takes back what the judge has made of a program.
+void trial_void(struct program *program, const char *why);
 // Among its `runs`.
 size_t trial_count_role(const struct program *program, enum role role);
 // Of the runs that ended by themselves; 0 if none did.

@@ -170,3 +170,17 @@ test_a_program_that_closes_its_output() {
     run 1 mute.c --timeout 0.3 --no-explain
     equal "$(verdicts)" 'ok wrong hang'
 }
+
+test_an_input_edited_during_the_runs_raises_no_alarm() {
+    printf '%s\n' '#include <stdio.h>' '#include <stdlib.h>' 'int main(int n, char **words) { int c = getchar();' \
+        'return (EDITS && n > 1 && system(words[1])) || c != 0x61; }' >reads.c
+    echo a | tee first.txt >second.txt
+    matrix plain=-DEDITS=0 edits=-DEDITS=1 after='-DEDITS=0 -O1'
+    printf '%s\n' name,sources,stdin,args,flags 'first,reads.c,first.txt,false,' \
+        "second,reads.c,second.txt,'echo bb | tee $PWD/first.txt >$PWD/second.txt'," >cases.csv
+    run 1 cases.csv
+    equal "$(cells results.csv verdict case=first | xargs)" 'ok wrong ok'
+    equal "$(cat "$REPORT/outputs/$(cells record/files.csv hash role=input)")" a 'the input that the ticket gets'
+    equal "$(cells results.csv verdict case=second | sort -u) $(rows findings.csv case=second)" 'not_run 0'
+    matches "$(cells results.csv detail case=second)" 'second.txt changed during the night'
+}
