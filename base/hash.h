@@ -16,6 +16,11 @@ void hash_add_number(struct hash *hash, uint64_t number);
 void hash_add_strings(struct hash *hash, strings list);
 // Adds a file's path, size and time of change: enough to notice a new compiler without reading it.
 void hash_add_stamp(struct hash *hash, const char *path);
+static inline bool hash_equal(struct hash a, struct hash b)
+{
+    return a.high == b.high && a.low == b.low;
+}
+
 const char *hash_text(struct arena *arena, struct hash hash);
 const char *hash_of(struct arena *arena, struct bytes data);
 // NULL if the file cannot be read.

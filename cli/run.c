@@ -17,7 +17,6 @@ bool command_run(struct call *call, struct error *error)
     fprintf(stderr, "%s.\n", gen_size(call->arena, &plan));
     if (plan.settings.slurm)
         return slurm_run(call, &plan, error);
-    bool built = drive_compile(call->arena, &plan, error);
-    return (built || error->status == STATUS_INTERRUPTED) &&
-           harness_report(call, &plan, built ? DRIVE_BUILT : DRIVE_BROKEN_OFF, error);
+    enum drive_start start = DRIVE_BUILT;
+    return drive_compile(call->arena, &plan, &start, error) && harness_report(call, &plan, start, error);
 }

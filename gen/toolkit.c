@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/interrupt.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -50,9 +51,11 @@ const char *toolkit_root(struct arena *arena, const char *nvcc)
     // Asking takes 20 ms, and a plan wants the answer for each variant.
     static struct arena lasting;
     static struct map answers = {.arena = &lasting};
-    if (!map_get(&answers, nvcc))
-        map_put(&answers, text_copy(&lasting, nvcc), text_copy(&lasting, ask_root(arena, nvcc)));
-    return map_get(&answers, nvcc);
+    const char *known = map_get(&answers, nvcc);
+    root = known ? known : ask_root(arena, nvcc);
+    if (!known && !interrupt_pending())
+        map_put(&answers, text_copy(&lasting, nvcc), text_copy(&lasting, root));
+    return root;
 }
 
 static strings other_roots(struct arena *arena)

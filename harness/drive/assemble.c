@@ -5,7 +5,6 @@
 #include "gen/arch.h"
 #include "gen/build/step.h"
 #include "gen/flags.h"
-#include "harness/drive/edits.h"
 #include "harness/drive/recall.h"
 #include "harness/run/run_key.h"
 
@@ -71,18 +70,18 @@ static void find_obstacle(struct night *night, struct trial *trial, struct entra
     arena_free(&scratch);
 }
 
-static void join_program(struct night *night, struct trial *trial, size_t index, const char *case_key,
-                         struct map *programs)
+static void join_program(struct night *night, struct trial *trial, size_t index, struct map *programs)
 {
     struct arena *arena = night->arena;
     struct entrant *entrant = &trial->entrants[index];
     bool on_gpu = entrant->code.needs_gpu;
-    const char *key =
-        run_key(arena, case_key, entrant->variant, &entrant->build, on_gpu ? night->gpu : NULL, &night->binaries);
+    const char *key = run_key(arena, trial->inputs->key, entrant->variant, &entrant->build, on_gpu ? night->gpu : NULL,
+                              &night->binaries);
     struct program *program = map_get(programs, key);
     if (!program) {
         program = ARENA_NEW(arena, struct program, 1);
-        *program = (struct program){key, index, .inexact = true, .blocked = on_gpu ? night->gpu->absent : NULL};
+        *program =
+            (struct program){key, trial->inputs, index, .inexact = true, .blocked = on_gpu ? night->gpu->absent : NULL};
         recall_program(night, program);
         map_put(programs, key, program);
         vec_push(arena, &trial->programs, program);
@@ -94,8 +93,7 @@ static void join_program(struct night *night, struct trial *trial, size_t index,
     arena_free(&scratch);
 }
 
-void assemble_entrant(struct night *night, struct trial *trial, size_t index, const char *case_key,
-                      struct map *programs)
+void assemble_entrant(struct night *night, struct trial *trial, size_t index, struct map *programs)
 {
     struct entrant *entrant = &trial->entrants[index];
     entrant->excused = entrant->build.unsupported;
@@ -110,7 +108,7 @@ void assemble_entrant(struct night *night, struct trial *trial, size_t index, co
     entrant->jit = fit == FIT_JIT && has_device_code && !case_is_kernel(trial->test);
     find_obstacle(night, trial, entrant, fit);
     if (!entrant->obstacle)
-        join_program(night, trial, index, case_key, programs);
+        join_program(night, trial, index, programs);
 }
 
 void assemble_trial(struct night *night, const struct test_case *test, bool built, struct trial *trial)
@@ -120,12 +118,11 @@ void assemble_trial(struct night *night, const struct test_case *test, bool buil
         .test = test,
         .report_folder = night->plan->folder,
         .entrants = ARENA_NEW(arena, struct entrant, test->variants.count),
-        .inputs = edits_stamp_inputs(arena, test),
+        .inputs = inputs_watch(arena, test),
         .errors_logged = gpu_logs_errors(night->gpu),
         .can_probe = night->bench.cupti != NULL,
         .timing_budget = night->verdicts_only ? 0 : night->plan->settings.timing_budget,
     };
-    const char *case_key = run_key_of_case(arena, test);
     struct map programs = {.arena = arena};
     for (size_t i = 0; i < test->variants.count; i++) {
         struct entrant *entrant = &trial->entrants[i];
@@ -134,6 +131,6 @@ void assemble_trial(struct night *night, const struct test_case *test, bool buil
         entrant->build = built && reached ? load_build(night, test, entrant) : build_load(arena, "");
         if (!reached && night->halted)
             entrant->build.message = night->halted;
-        assemble_entrant(night, trial, i, case_key, &programs);
+        assemble_entrant(night, trial, i, &programs);
     }
 }

@@ -104,12 +104,11 @@ bool conduct_trial(struct night *night, struct trial *trial, bool first, struct 
     double worked = 0;
     struct judge judge;
     judge_open(&judge, trial);
-    recall_rest(night, &judge);
+    recall_and_judge(night, &judge);
     struct pace pace = pace_of(trial);
     bool ok = true;
     for (bool busy = true; busy;) {
         struct arena batch = {0};
-        judge_trial(&judge);
         request_list requests = schedule_next(&batch, trial);
         busy = requests.count && ok && !interrupt_pending();
         ok = ok && (!busy || run_reference_here(night, &judge, &pace, error));
@@ -119,11 +118,16 @@ bool conduct_trial(struct night *night, struct trial *trial, bool first, struct 
             worked += work_of_run(trial, requests.at[i].program);
         }
         arena_free(&batch);
+        if (busy)
+            recall_and_judge(night, &judge);
     }
     judge_close(&judge, night->arena);
     perform_yield(night);
-    if (night->halted || interrupt_pending())
-        schedule_withhold(night->arena, trial, night->halted ? night->halted : "the matrix was stopped");
+    const char *cut_short = night->halted         ? night->halted
+                            : interrupt_pending() ? "the matrix was stopped"
+                                                  : trial->inputs->changed;
+    if (cut_short)
+        schedule_withhold(night->arena, trial, cut_short);
     night->work_done += work;
     night->progress.skipped += worked > 0 ? 0 : work;
     return ok;

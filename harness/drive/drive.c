@@ -144,11 +144,13 @@ static void set_alarm(const struct plan *plan, double deadline)
         interrupt_set_alarm(deadline - fmin(REPORT_SHARE * plan->settings.budget, MOST_REPORT_SECONDS));
 }
 
-bool drive_compile(struct arena *arena, const struct plan *plan, struct error *error)
+bool drive_compile(struct arena *arena, const struct plan *plan, enum drive_start *start, struct error *error)
 {
     set_alarm(plan, started_at(plan) + plan->settings.budget);
     bool built = compile_variants(arena, plan, error);
-    return interrupt_end_alarm() || built;
+    bool out_of_time = interrupt_end_alarm();
+    *start = built ? DRIVE_BUILT : out_of_time ? DRIVE_OUT_OF_TIME : DRIVE_BROKEN_OFF;
+    return built || error->status == STATUS_INTERRUPTED;
 }
 
 // Leaves the night open, with the outcomes of its last pass.
@@ -183,7 +185,10 @@ bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, e
     struct plan *growing = ARENA_NEW(arena, struct plan, 1);
     *growing = *plan;
     struct pool pool = pool_open(arena, plan, gpu);
-    struct night night = {arena, growing, &pool, start == DRIVE_CANCELLED ? "the matrix was stopped" : NULL};
+    struct night night = {arena, growing, &pool,
+                          start == DRIVE_CANCELLED     ? "the matrix was stopped"
+                          : start == DRIVE_OUT_OF_TIME ? BUDGET_SPENT
+                                                       : NULL};
     night.report.interrupted = start == DRIVE_CANCELLED;
     night.since = terms.started;
     night.settled = start == DRIVE_SETTLED;

@@ -80,28 +80,3 @@ bool edits_agree(const struct build *one, const struct build *other)
     arena_free(&arena);
     return agree;
 }
-
-static const char *stamp_of(struct arena *arena, const char *path)
-{
-    struct hash hash = {0};
-    hash_add_stamp(&hash, path);
-    return text_format(arena, "%s=%s", path, hash_text(arena, hash));
-}
-
-strings edits_stamp_inputs(struct arena *arena, const struct test_case *test)
-{
-    strings stamps = case_input_files(arena, test, false);
-    for (size_t i = 0; i < stamps.count; i++)
-        stamps.at[i] = stamp_of(arena, stamps.at[i]);
-    return stamps;
-}
-
-const char *edits_among_inputs(struct arena *arena, strings stamps)
-{
-    for (size_t i = 0; i < stamps.count; i++) {
-        const char *path = originals_path(arena, stamps.at[i]);
-        if (!text_equal(stamp_of(arena, path), stamps.at[i]))
-            return path;
-    }
-    return NULL;
-}

@@ -1,5 +1,5 @@
-// Files that are edited while a night is at work. All variants of a case must come from one text and read the same
-// inputs, or they would differ for a reason that is no flag.
+// Sources that are edited while a night is at work. All variants of a case must come from one text, or they would
+// differ for a reason that is no flag.
 #pragma once
 #include "harness/drive/night.h"
 
@@ -11,8 +11,3 @@ strings edits_originals(struct arena *arena, const struct night *night);
 const char *edits_among(struct arena *arena, strings originals);
 // Whether two builds read the same text wherever they read the same file.
 bool edits_agree(const struct build *one, const struct build *other);
-// How a case's inputs stand now, to hold against them later: path=stamp for each. Files that only its arguments name
-// are left out, since the program may write them.
-strings edits_stamp_inputs(struct arena *arena, const struct test_case *test);
-// The first of those that has changed since, or NULL.
-const char *edits_among_inputs(struct arena *arena, strings stamps);

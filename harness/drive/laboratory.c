@@ -14,7 +14,6 @@
 #include "harness/drive/keep.h"
 #include "harness/drive/scan.h"
 #include "harness/explain/explain.h"
-#include "harness/run/run_key.h"
 
 struct laboratory {
     struct lab lab; // first, so that a lab leads back here
@@ -123,12 +122,16 @@ static struct ruling judge_followup(struct laboratory *self, const struct varian
     struct test_case test = *whole->test;
     struct entrant entrants[2] = {attempt->entrant};
     struct variant variants[2] = {*variant};
-    struct trial trial = {&test, whole->report_folder, entrants, .errors_logged = whole->errors_logged,
+    struct trial trial = {&test,
+                          whole->report_folder,
+                          entrants,
+                          .inputs = whole->inputs,
+                          .errors_logged = whole->errors_logged,
                           .can_probe = whole->can_probe};
     test.variants = (variant_list){variants, 1, 0};
     struct map programs = {.arena = arena};
     struct program before = {0};
-    assemble_entrant(night, &trial, 0, run_key_of_case(arena, whole->test), &programs);
+    assemble_entrant(night, &trial, 0, &programs);
     scan_entrant(night, &test, entrants);
     attempt->entrant = entrants[0];
     if (!trial.programs.count)

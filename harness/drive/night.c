@@ -4,7 +4,6 @@
 #include "gen/toolkit.h"
 #include "harness/drive/aids.h"
 #include "harness/drive/conduct.h"
-#include "harness/drive/edits.h"
 #include "harness/drive/folder.h"
 #include "harness/drive/keep.h"
 #include "harness/drive/laboratory.h"
@@ -30,33 +29,17 @@ bool night_open(struct night *night, const char *worker, struct error *error)
            bench_open(&night->bench, plan->folder, worker, toolkit_find_cupti(arena, nvcc), error);
 }
 
-// Its runs may have read different inputs, so that neither a failure nor a time says anything of a flag.
-static void void_if_edited(struct night *night, struct outcome *outcome)
-{
-    struct arena *arena = night->arena;
-    const char *edited = edits_among_inputs(arena, outcome->trial.inputs);
-    if (!edited)
-        return;
-    const char *why =
-        text_format(arena, "its input %s changed during the night; run it again, or give it a copy", edited);
-    for (size_t i = 0; i < outcome->trial.programs.count; i++)
-        trial_void(outcome->trial.programs.at[i], why);
-    outcome->trial.unstable = NULL;
-    *outcome = (struct outcome){outcome->trial};
-}
-
 bool night_do_case(struct night *night, struct outcome *outcome, struct error *error)
 {
     bool ok = conduct_trial(night, &outcome->trial, true, error);
-    bool whole = ok && !night->verdicts_only;
+    bool whole = ok && !night->verdicts_only && !outcome->trial.inputs->changed;
     if (whole)
         aids_count(night, &outcome->trial);
     if (whole && night->plan->settings.explain && !interrupt_pending())
         laboratory_explain(night, outcome);
     else
         findings_of_verdicts(night->arena, &outcome->trial, &outcome->findings);
-    void_if_edited(night, outcome);
-    if (!night->verdicts_only)
+    if (!night->verdicts_only && !outcome->trial.inputs->changed)
         keep_inputs(night, outcome);
     return ok;
 }

@@ -55,6 +55,25 @@ void pass_prepare(struct night *night)
     assemble_steadily(night, true, (strings){0});
 }
 
+// A case whose inputs have changed, before its turn or during it, begins again with the new ones.
+static bool do_case(struct night *night, struct outcome *outcome, bool built, struct error *error)
+{
+    for (int tries = 1;; tries++) {
+        inputs_touched(outcome->trial.inputs);
+        if (outcome->trial.inputs->changed && !night->halted && !interrupt_pending()) {
+            const struct test_case *test = outcome->trial.test;
+            // The worker holds a kernel's inputs.
+            kernel_runner_close(&night->kernels);
+            *outcome = (struct outcome){0};
+            assemble_trial(night, test, built, &outcome->trial);
+            scan_code(night, &outcome, 1);
+        }
+        bool ok = night_do_case(night, outcome, error);
+        if (!ok || !outcome->trial.inputs->changed || tries == MOST_REBUILDS || night->halted || interrupt_pending())
+            return ok;
+    }
+}
+
 bool pass_make(struct night *night, bool built, struct error *error)
 {
     // A cluster hands out another GPU for every job.
@@ -72,7 +91,7 @@ bool pass_make(struct night *night, bool built, struct error *error)
             kernel_runner_close(&night->kernels);
         night->gpu = spare ? spare : night->gpus.at[c];
         struct error failure;
-        if (!night_do_case(night, night->report.outcomes.at[c], &failure) && ok) {
+        if (!do_case(night, night->report.outcomes.at[c], built, &failure) && ok) {
             *error = failure;
             ok = false;
             night->halted = text_copy(night->arena, failure.text);

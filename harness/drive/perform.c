@@ -138,8 +138,8 @@ static bool run_once(struct arena *arena, struct night *night, const struct prog
     return ok;
 }
 
-bool perform_run(struct arena *arena, struct night *night, const struct program *program, const struct order *order,
-                 struct run *run, struct error *error)
+static bool run_on_a_live_gpu(struct arena *arena, struct night *night, const struct program *program,
+                              const struct order *order, struct run *run, struct error *error)
 {
     while (!night->halted && !(order->on_gpu && night->gpu->absent)) {
         if (night->turn >= 0 && gpu_is_wanted(night->gpu))
@@ -160,5 +160,21 @@ bool perform_run(struct arena *arena, struct night *night, const struct program 
             return true;
     }
     error_set(error, STATUS_NOT_RUN, "%s", night->halted ? night->halted : night->gpu->absent);
+    return false;
+}
+
+bool perform_run(struct arena *arena, struct night *night, const struct program *program, const struct order *order,
+                 struct run *run, struct error *error)
+{
+    struct inputs *inputs = program->inputs;
+    inputs_touched(inputs);
+    // A file that is saved again with the same contents is empty for a moment, so that run is made once more.
+    for (int tries = 1; !inputs->changed; tries++) {
+        bool ok = run_on_a_live_gpu(arena, night, program, order, run, error);
+        if (!inputs_touched(inputs) || (tries == 2 && !inputs->changed))
+            return ok;
+        kernel_runner_close(&night->kernels);
+    }
+    error_set(error, STATUS_NOT_RUN, "%s", inputs->changed);
     return false;
 }

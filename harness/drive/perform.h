@@ -4,7 +4,8 @@
 
 struct order perform_order(const struct trial *trial, const struct entrant *entrant, enum role role, double limit);
 // Holds the GPU's lock meanwhile. After a kill, or an error that could be the GPU's own, checks that the GPU still
-// answers; if not, the night goes on with another of its model, where there is one.
+// answers; if not, the night goes on with another of its model, where there is one. Fails once the case's inputs
+// have changed.
 bool perform_run(struct arena *arena, struct night *night, const struct program *program, const struct order *order,
                  struct run *run, struct error *error);
 // Marks the GPU lost if it does not answer.

@@ -3,11 +3,16 @@
 #include "harness/judge/tally.h"
 #include "harness/run/outputs.h"
 
+// The first reading gives the reference all its runs, and the second sorts the others by it. A third is for a
+// reference that has changed places.
+enum { MOST_READINGS = 3 };
+
 // What the journal has of one program.
 struct recalled {
     run_list runs;
+    size_t rows; // without the aids
     size_t checks;
-    struct journal_place rest; // of the first check that is not among `runs`
+    struct journal_place first;
 };
 
 static bool is_of_night(const struct night *night, const struct run *run)
@@ -16,38 +21,36 @@ static bool is_of_night(const struct night *night, const struct run *run)
            (!night->gpu_ids.count || !*run->gpu_id || strings_have(night->gpu_ids, run->gpu_id));
 }
 
-static struct recalled *recalled_of(struct night *night, const char *key)
+static void note(struct night *night, const struct run *run, struct journal_place place)
 {
-    struct recalled *recalled = map_get(&night->earlier_runs, key);
+    struct recalled *recalled = map_get(&night->earlier_runs, run->program);
     if (!recalled) {
         recalled = ARENA_NEW(night->arena, struct recalled, 1);
-        map_put(&night->earlier_runs, text_copy(night->arena, key), recalled);
+        recalled->first = place;
+        map_put(&night->earlier_runs, text_copy(night->arena, run->program), recalled);
     }
-    return recalled;
+    recalled->rows += run->role <= ROLE_TIME;
+    bool late = run->role == ROLE_CHECK && ++recalled->checks > TALLY_AFTER;
+    if (!late && outputs_intact(night->plan->folder, run, &night->intact))
+        run_list_keep(night->arena, &recalled->runs, run);
 }
 
 void recall_journal(struct night *night, strings gpu_ids)
 {
+    struct arena *arena = night->arena;
     journal_close(&night->journal);
     night->gpu_ids = gpu_ids;
-    night->earlier_runs = (struct map){.arena = night->arena};
+    night->earlier_runs = (struct map){.arena = arena};
     night->report.fresh_runs = 0;
-    struct journal_reader reader = {journal_files(night->arena, night->plan->folder)};
+    struct journal_reader reader = {journal_files(arena, night->plan->folder)};
     for (const struct run *run = NULL; (run = journal_next(&reader));) {
         night->report.fresh_runs += run->started >= night->since;
-        if (!is_of_night(night, run))
-            continue;
-        struct recalled *recalled = recalled_of(night, run->program);
-        if (run->role == ROLE_CHECK && recalled->checks >= TALLY_AFTER) {
-            recalled->rest = recalled->checks++ == TALLY_AFTER ? reader.place : recalled->rest;
-        } else if (outputs_intact(night->plan->folder, run, &night->intact)) {
-            run_list_keep(night->arena, &recalled->runs, run);
-            recalled->checks += run->role == ROLE_CHECK;
-        }
+        if (is_of_night(night, run))
+            note(night, run, reader.place);
     }
-    // The runs of a file that cannot be read are made again.
-    struct error ignored;
-    journal_end(&reader, &ignored);
+    struct error error;
+    if (!journal_end(&reader, &error))
+        strings_add_once(arena, &night->report.notices, text_format(arena, "%s, so its runs are left out", error.text));
 }
 
 static void count(const struct night *night, struct program *program, const struct run *run)
@@ -59,24 +62,16 @@ static void count(const struct night *night, struct program *program, const stru
 void recall_program(struct night *night, struct program *program)
 {
     const struct recalled *recalled = map_get(&night->earlier_runs, program->key);
-    for (size_t i = 0; recalled && i < recalled->runs.count; i++) {
+    if (!recalled)
+        return;
+    for (size_t i = 0; i < recalled->runs.count; i++) {
         const struct run *run = recalled->runs.at[i];
         run_list *list = run->role > ROLE_TIME ? &program->aids : &program->runs;
         vec_push(night->arena, list, run);
         count(night, program, run);
     }
-    program->unread = recalled && recalled->checks > TALLY_AFTER ? recalled->checks - TALLY_AFTER : 0;
-}
-
-static bool is_before(struct journal_place a, struct journal_place b)
-{
-    int order = strcmp(a.file, b.file);
-    return order ? order < 0 : a.offset < b.offset;
-}
-
-static struct journal_place rest_of(struct night *night, const struct program *program)
-{
-    return recalled_of(night, program->key)->rest;
+    program->journalled = recalled->rows;
+    program->partial = recalled->checks > TALLY_AFTER;
 }
 
 // Every run may have outputs of its own, so what is learnt of them here is not remembered.
@@ -92,45 +87,64 @@ static bool is_intact(const struct night *night, const struct run *run)
     return intact;
 }
 
-void recall_rest(struct night *night, struct judge *judge)
+// Where to start reading, for one more program.
+static struct journal_place earlier_place(const struct night *night, const struct program *program,
+                                          const struct journal_place *other)
 {
-    const struct trial *trial = judge->trial;
+    const struct recalled *recalled = map_get(&night->earlier_runs, program->key);
+    struct journal_place own = recalled ? recalled->first : (struct journal_place){""};
+    int order = other ? strcmp(own.file, other->file) : -1;
+    return order < 0 || (order == 0 && own.offset < other->offset) ? own : *other;
+}
+
+struct rereading {
+    struct program *program;
+    size_t left;
+};
+
+// Reads anew the runs of each program that lacks some, or whose tallies are stale. False if there is none.
+static bool reread(struct night *night, struct judge *judge)
+{
     struct arena arena = {0};
-    struct map waiting = {.arena = &arena};
+    struct map wanted = {.arena = &arena};
     struct journal_reader reader = {0};
     size_t left = 0;
-    for (size_t i = 0; i < trial->programs.count; i++) {
-        struct program *program = trial->programs.at[i];
-        if (!program->unread)
+    for (size_t i = 0; i < judge->trial->programs.count; i++) {
+        struct program *program = judge->trial->programs.at[i];
+        if (!program->partial && !tally_is_stale(judge, program))
             continue;
-        map_put(&waiting, program->key, program);
-        if (!left || is_before(rest_of(night, program), reader.place))
-            reader.place = rest_of(night, program);
-        left += program->unread;
+        struct rereading *rereading = ARENA_NEW(&arena, struct rereading, 1);
+        *rereading = (struct rereading){program, program->journalled};
+        reader.place = earlier_place(night, program, left ? &reader.place : NULL);
+        map_put(&wanted, program->key, rereading);
+        left += program->journalled;
+        tally_clear(program);
+        program->reused = program->crowded = 0;
+        program->partial = false;
     }
-    if (left) {
-        reader.files = journal_files(&arena, night->plan->folder);
-        judge_trial(judge);
-    }
+    reader.files = left ? journal_files(&arena, night->plan->folder) : (strings){0};
     for (const struct run *run = NULL; left && (run = journal_next(&reader));) {
-        struct program *program = map_get(&waiting, run->program);
-        if (!program || !program->unread || run->role != ROLE_CHECK || !is_of_night(night, run) ||
-            is_before(reader.place, rest_of(night, program)))
+        struct rereading *rereading = map_get(&wanted, run->program);
+        if (!rereading || !rereading->left || run->role > ROLE_TIME || !is_of_night(night, run))
             continue;
-        program->unread--;
+        rereading->left--;
         left--;
-        if (!is_intact(night, run))
-            continue;
-        count(night, program, run);
-        if (tally_add(night->arena, judge, program, run) && (!trial->reference || program == trial->reference))
-            judge_trial(judge);
+        if (is_intact(night, run)) {
+            count(night, rereading->program, run);
+            tally_add(night->arena, judge, rereading->program, run);
+        }
     }
-    // A file may have gone since.
-    for (size_t i = 0; i < trial->programs.count; i++)
-        trial->programs.at[i]->unread = 0;
     struct error ignored;
     journal_end(&reader, &ignored);
     arena_free(&arena);
+    return wanted.count > 0;
+}
+
+void recall_and_judge(struct night *night, struct judge *judge)
+{
+    judge_trial(judge);
+    for (int readings = 0; readings < MOST_READINGS && reread(night, judge); readings++)
+        judge_trial(judge);
 }
 
 bool recall_record(struct night *night, struct judge *judge, struct program *program, const struct run *run,
@@ -141,6 +155,7 @@ bool recall_record(struct night *night, struct judge *judge, struct program *pro
     bool ok = journal_append(&scratch, &night->journal, &stored, error);
     if (ok) {
         night->report.fresh_runs++;
+        program->journalled += run->role <= ROLE_TIME;
         count(night, program, &stored);
         if (judge)
             tally_add(night->arena, judge, program, &stored);

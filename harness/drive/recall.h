@@ -7,8 +7,8 @@
 void recall_journal(struct night *night, strings gpu_ids);
 // Gives a new program its runs, but for the checks past the first ones.
 void recall_program(struct night *night, struct program *program);
-// Adds those checks to the programs of the judge's trial. It takes a judge to tell which of them must be kept.
-void recall_rest(struct night *night, struct judge *judge);
+// Judges the trial, once its programs have all their runs: it takes a judge to tell which of those must be kept.
+void recall_and_judge(struct night *night, struct judge *judge);
 // Appends a run to the journal, and adds it to its program. `judge` may be NULL for an aid.
 bool recall_record(struct night *night, struct judge *judge, struct program *program, const struct run *run,
                    struct error *error);

@@ -90,26 +90,38 @@ static struct ruling rule_run(struct judge *judge, const struct program *program
     return reference_rule(&judge->reference, &judge->checker, run, program->inexact || trial->reference->inexact);
 }
 
-enum verdict judge_run(struct judge *judge, const struct program *program, const struct run *run)
+struct glance judge_run(struct judge *judge, const struct program *program, const struct run *run)
 {
     struct arena lasting = judge->verdicts;
     judge->verdicts = (struct arena){0};
-    enum verdict verdict = rule_run(judge, program, run).verdict;
+    struct glance glance = {rule_run(judge, program, run).verdict};
+    glance.clean = judge_counts(judge->trial, program, run) && rule_alone(judge, program, run).verdict == VERDICT_OK;
     arena_free(&judge->verdicts);
     judge->verdicts = lasting;
-    return verdict;
+    return glance;
 }
 
-enum verdict judge_glance(const struct judge *judge, const struct program *program, const struct run *run)
+struct glance judge_glance(const struct judge *judge, const struct program *program, const struct run *run)
 {
     struct judge brief;
     judge_open(&brief, judge->trial);
     brief.checker.harmless = judge->checker.harmless;
     brief.reference = judge->reference;
     brief.reference.rulings = (struct map){.arena = &brief.memory};
-    enum verdict verdict = judge_run(&brief, program, run);
+    struct glance glance = judge_run(&brief, program, run);
     arena_free(&brief.memory);
-    return verdict;
+    return glance;
+}
+
+struct hash judge_basis(const struct judge *judge)
+{
+    struct hash basis = {0};
+    hash_add_strings(&basis, judge->checker.harmless);
+    if (judge->trial->reference) {
+        hash_add_text(&basis, judge->trial->reference->key);
+        hash_add_text(&basis, judge->reference.signature);
+    }
+    return basis;
 }
 
 static const char *list_checks(struct judge *judge, const struct program *program, const struct run *run)

@@ -19,7 +19,15 @@ void judge_close(struct judge *judge, struct arena *arena);
 bool judge_counts(const struct trial *trial, const struct program *program, const struct run *run);
 // Whether it finished, but took longer than the case allows now.
 bool judge_overran(const struct trial *trial, const struct run *run);
-// The verdict of one run, against the reference of the latest judgement.
-enum verdict judge_run(struct judge *judge, const struct program *program, const struct run *run);
+
+struct glance {
+    enum verdict verdict;
+    bool clean; // it could serve the reference
+};
+
+// One run, by the latest judgement.
+struct glance judge_run(struct judge *judge, const struct program *program, const struct run *run);
 // The same for a run that may not be kept: nothing is remembered of its outputs.
-enum verdict judge_glance(const struct judge *judge, const struct program *program, const struct run *run);
+struct glance judge_glance(const struct judge *judge, const struct program *program, const struct run *run);
+// While this stays the same from one judgement to the next, so does the verdict of each run.
+struct hash judge_basis(const struct judge *judge);

@@ -145,17 +145,36 @@ static void learn(struct reference *reference, const struct trial *trial, string
     reference->ignored = strings_join(arena, ignored, ", ");
 }
 
+// Returns the number of the last run that added one, counted from 1.
+static size_t collect_outputs(struct arena *arena, run_list runs, strings *outputs)
+{
+    // Each costs its size in memory, and more than this many add little.
+    enum { MOST_RUNS = 16 };
+    size_t used = 0;
+    for (size_t r = 0, different = 0; r < runs.count && different < MOST_RUNS; r++) {
+        strings own = outputs_of(arena, runs.at[r]);
+        size_t before = outputs->count;
+        for (size_t i = 0; i < own.count; i++)
+            strings_add_once(arena, outputs, own.at[i]);
+        different += outputs->count > before;
+        used = outputs->count > before ? r + 1 : used;
+    }
+    return used;
+}
+
+bool reference_needs_last(run_list runs)
+{
+    struct arena scratch = {0};
+    bool needed = collect_outputs(&scratch, runs, &(strings){0}) == runs.count;
+    arena_free(&scratch);
+    return needed;
+}
+
 void reference_learn(struct reference *reference, const struct trial *trial, run_list runs, enum printing printing)
 {
     struct arena scratch = {0};
     strings outputs = {0};
-    for (size_t r = 0, different = 0; r < runs.count && different < REFERENCE_MOST_RUNS; r++) {
-        strings own = outputs_of(&scratch, runs.at[r]);
-        size_t before = outputs.count;
-        for (size_t i = 0; i < own.count; i++)
-            strings_add_once(&scratch, &outputs, own.at[i]);
-        different += outputs.count > before;
-    }
+    collect_outputs(&scratch, runs, &outputs);
     const char *signature = strings_join(&scratch, outputs, "\n");
     if (!reference->signature || !text_equal(reference->signature, signature)) {
         reference_free(reference);

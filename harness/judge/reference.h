@@ -2,9 +2,6 @@
 #pragma once
 #include "harness/judge/own_checks.h"
 
-// With different outputs. Each costs its size in memory, and more than this many add little.
-enum { REFERENCE_MOST_RUNS = 16 };
-
 // One stream, file or buffer of the reference.
 struct channel;
 
@@ -22,6 +19,8 @@ struct reference {
 
 // `runs` are the clean runs of the reference. Does nothing if they hold no new output.
 void reference_learn(struct reference *reference, const struct trial *trial, run_list runs, enum printing printing);
+// Whether it would learn anything from the last of these.
+bool reference_needs_last(run_list runs);
 // An ok ruling's detail is a note. The text lasts until the next reference_learn.
 struct ruling reference_rule(struct reference *reference, struct checker *checker, const struct run *run, bool inexact);
 // VERDICT_OK where the case expects nothing.

@@ -278,9 +278,12 @@ void schedule_withhold(struct arena *arena, struct trial *trial, const char *why
                           : verdict == VERDICT_OK && (double)program->counted < trial->test->repeat;
         if (!unsure)
             continue;
-        trial_void(program, text_format(arena, "%s; unconfirmed after %zu run%s: %s%s%s", why, program->counted,
-                                        text_plural(program->counted), verdict_name(verdict),
-                                        *program->ruling.detail ? ", " : "", program->ruling.detail));
+        program->ruling = (struct ruling){
+            VERDICT_NOT_RUN, text_format(arena, "%s; unconfirmed after %zu run%s: %s%s%s", why, program->counted,
+                                         text_plural(program->counted), verdict_name(verdict),
+                                         *program->ruling.detail ? ", " : "", program->ruling.detail)};
+        program->failure = VERDICT_NOT_RUN;
+        program->time = statistics_estimate(NULL, 0);
     }
 }
 

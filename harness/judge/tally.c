@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-// Of each kind of run, the first ones with new outputs are kept too: the reference learns from them what varies.
-enum { MOST_OF_A_KIND = TALLY_AFTER + REFERENCE_MOST_RUNS };
 // A median gains little from more.
 enum { MOST_WALLS = 1000 };
 
@@ -39,26 +37,35 @@ static struct tally *tally_of(struct arena *arena, struct program *program, cons
     return &program->tallies.at[program->tallies.count - 1];
 }
 
-static bool is_kin(struct judge *judge, const struct program *program, const struct run *kept, const struct run *run,
-                   enum verdict verdict)
+// Any program may come to be the reference, which learns from its clean runs what varies.
+static bool would_teach(struct judge *judge, const struct program *program, const struct run *run)
 {
-    return ended_alike(judge->trial, kept, run) && judge_run(judge, program, kept) == verdict;
+    struct arena scratch = {0};
+    run_list clean = {0};
+    for (size_t i = 0; i < program->runs.count; i++)
+        if (judge_run(judge, program, program->runs.at[i]).clean)
+            vec_push(&scratch, &clean, program->runs.at[i]);
+    vec_push(&scratch, &clean, run);
+    bool teaches = reference_needs_last(clean);
+    arena_free(&scratch);
+    return teaches;
 }
 
-// For a run with new outputs; NULL while few of its kind are kept.
-static struct tally *tally_of_kind(struct arena *arena, struct judge *judge, struct program *program,
-                                   const struct run *run)
+// For a run whose outputs no kept one has; NULL if it must be kept itself.
+static struct tally *mixed_tally(struct arena *arena, struct judge *judge, struct program *program,
+                                 const struct run *run)
 {
-    enum verdict verdict = judge_glance(judge, program, run);
-    for (size_t i = 0; i < program->tallies.count; i++)
-        if (program->tallies.at[i].mixed && is_kin(judge, program, program->tallies.at[i].like, run, verdict))
-            return &program->tallies.at[i];
-    for (size_t i = 0, kin = 0; i < program->runs.count; i++) {
-        if (is_kin(judge, program, program->runs.at[i], run, verdict) && ++kin == MOST_OF_A_KIND) {
-            struct tally *tally = tally_of(arena, program, program->runs.at[i]);
-            tally->mixed = true;
-            return tally;
-        }
+    struct glance glance = judge_glance(judge, program, run);
+    if (glance.clean && would_teach(judge, program, run))
+        return NULL;
+    for (size_t i = 0; i < program->runs.count; i++) {
+        const struct run *kept = program->runs.at[i];
+        if (!ended_alike(judge->trial, kept, run) || judge_run(judge, program, kept).verdict != glance.verdict)
+            continue;
+        struct tally *tally = tally_of(arena, program, kept);
+        tally->basis = tally->mixed ? tally->basis : judge_basis(judge);
+        tally->mixed = true;
+        return tally;
     }
     return NULL;
 }
@@ -68,20 +75,35 @@ void tally_keep(struct arena *arena, struct program *program, const struct run *
     run_list_keep(arena, run->role > ROLE_TIME ? &program->aids : &program->runs, run);
 }
 
-bool tally_add(struct arena *arena, struct judge *judge, struct program *program, const struct run *run)
+void tally_add(struct arena *arena, struct judge *judge, struct program *program, const struct run *run)
 {
     struct tally *tally = NULL;
     if (run->role == ROLE_CHECK && trial_count_role(program, ROLE_CHECK) >= TALLY_AFTER) {
         const struct run *twin = find_twin(judge->trial, program, run);
-        tally = twin ? tally_of(arena, program, twin) : tally_of_kind(arena, judge, program, run);
+        tally = twin ? tally_of(arena, program, twin) : mixed_tally(arena, judge, program, run);
     }
     if (!tally) {
         tally_keep(arena, program, run);
-        return true;
+        return;
     }
     tally->count++;
     tally->longest_ms = fmax(tally->longest_ms, run->wall_ms);
     if (program->tallied_walls.count < MOST_WALLS && judge_counts(judge->trial, program, run))
         vec_push(arena, &program->tallied_walls, run->wall_ms);
+}
+
+bool tally_is_stale(const struct judge *judge, const struct program *program)
+{
+    for (size_t i = 0; i < program->tallies.count; i++)
+        if (program->tallies.at[i].mixed && !hash_equal(program->tallies.at[i].basis, judge_basis(judge)))
+            return true;
     return false;
+}
+
+void tally_clear(struct program *program)
+{
+    static const struct program EMPTY;
+    program->runs = EMPTY.runs;
+    program->tallies = EMPTY.tallies;
+    program->tallied_walls = EMPTY.tallied_walls;
 }

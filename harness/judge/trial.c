@@ -73,11 +73,3 @@ struct estimate trial_kernel_time(const struct program *program, const char *ker
     arena_free(&arena);
     return estimate;
 }
-
-void trial_void(struct program *program, const char *why)
-{
-    program->ruling = (struct ruling){VERDICT_NOT_RUN, why};
-    program->failure = VERDICT_NOT_RUN;
-    program->samples.count = 0;
-    program->time = statistics_estimate(NULL, 0);
-}

@@ -3,6 +3,7 @@
 #include "gen/known.h"
 #include "harness/code/code.h"
 #include "harness/judge/statistics.h"
+#include "harness/run/inputs.h"
 #include "harness/run/run.h"
 
 struct ruling {
@@ -15,19 +16,22 @@ struct tally {
     const struct run *like;
     size_t count;
     double longest_ms;
-    bool mixed; // some have other outputs than that run, though the same verdict
+    bool mixed;        // some have other outputs than that run, and only its verdict
+    struct hash basis; // of the judgement by which they had
 };
 
 // The variants whose runs would be the same experiment.
 struct program {
     const char *key;
-    size_t variant; // the first of them, which is the one that runs
-    bool debug;     // any of them has -G
-    bool inexact;   // all of them are
+    struct inputs *inputs; // its trial's
+    size_t variant;        // the first of them, which is the one that runs
+    bool debug;            // any of them has -G
+    bool inexact;          // all of them are
     run_list runs;
     VEC(struct tally) tallies;
     VEC(double) tallied_walls; // of the first checks in those
-    size_t unread;             // checks that are in the journal alone as yet
+    size_t journalled;         // how many runs it has in the journal, without the aids
+    bool partial;              // some are there alone as yet
     size_t reused;             // how many of its runs are older than the command
     size_t crowded;            // and how many had company on the GPU
     run_list aids;             // the runs that count towards no verdict
@@ -64,7 +68,7 @@ struct trial {
     const char *report_folder;
     struct entrant *entrants; // by variant
     VEC(struct program *) programs;
-    strings inputs;     // as they stood when its programs got their keys; see edits.h
+    struct inputs *inputs;
     bool errors_logged; // by the driver, on bare runs
     bool can_probe;
     double timing_budget;
@@ -82,8 +86,6 @@ struct ruling trial_ruling(struct arena *arena, const struct trial *trial, size_
 enum verdict trial_verdict(const struct trial *trial, size_t variant);
 // The name by which a user knows the reference.
 const char *trial_reference_name(struct arena *arena, const struct trial *trial);
-// Takes back what the judge has made of a program.
-void trial_void(struct program *program, const char *why);
 // Among its `runs`.
 size_t trial_count_role(const struct program *program, enum role role);
 // Of the runs that ended by themselves; 0 if none did.

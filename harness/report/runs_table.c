@@ -5,18 +5,14 @@
 #include "harness/report/visible.h"
 #include "harness/run/journal.h"
 
+#include <unistd.h>
+
 typedef bool row_taker(FILE *stream, struct bytes row);
 
-struct table_source {
-    strings files;
-    struct error unread;
-    bool whole;
-};
-
 // False as soon as `take` is.
-static bool pass_rows(struct table_source *source, row_taker *take, FILE *stream)
+static bool pass_rows(strings files, row_taker *take, FILE *stream)
 {
-    struct journal_reader reader = {source->files};
+    struct journal_reader reader = {files};
     const struct run *run = NULL;
     bool ok = true;
     do {
@@ -26,7 +22,8 @@ static bool pass_rows(struct table_source *source, row_taker *take, FILE *stream
         ok = take(stream, buffer_bytes(&row));
         arena_free(&scratch);
     } while (ok && (run = journal_next(&reader)));
-    source->whole = journal_end(&reader, &source->unread);
+    struct error ignored;
+    journal_end(&reader, &ignored);
     return ok;
 }
 
@@ -38,12 +35,12 @@ static bool comes_next(FILE *stream, struct bytes row)
     return true;
 }
 
-static bool is_up_to_date(struct table_source *source, const char *path)
+static bool is_up_to_date(strings files, const char *path)
 {
     FILE *old = file_is_regular(path) ? fopen(path, "re") : NULL;
     if (!old)
         return false;
-    bool same = pass_rows(source, comes_next, old) && getc_unlocked(old) == EOF;
+    bool same = pass_rows(files, comes_next, old) && getc_unlocked(old) == EOF;
     fclose(old);
     return same;
 }
@@ -53,29 +50,30 @@ static bool put_row(FILE *stream, struct bytes row)
     return fwrite(row.at, 1, row.size, stream) == row.size;
 }
 
-static bool put_rows(FILE *stream, void *context)
+static bool put_rows(FILE *stream, void *files)
 {
-    struct table_source *source = context;
-    return pass_rows(source, put_row, stream) && source->whole;
+    return pass_rows(*(const strings *)files, put_row, stream);
 }
 
 bool runs_table_write(const char *folder, struct error *error)
 {
     struct arena arena = {0};
     const char *path = path_join(&arena, folder, "runs.csv");
-    struct table_source source = {journal_files(&arena, folder)};
-    bool ok = is_up_to_date(&source, path) || file_write_by(path, put_rows, &source, error);
-    if (*source.unread.text)
-        *error = source.unread;
+    strings files = journal_files(&arena, folder);
+    bool ok = is_up_to_date(files, path) || file_write_by(path, put_rows, &files, error);
     arena_free(&arena);
-    return ok && source.whole;
+    return ok;
 }
 
 bool runs_table_renew(const char *folder, struct error *error)
 {
     struct arena arena = {0};
-    bool has_journal = journal_files(&arena, folder).count || (file_is_folder(path_join(&arena, folder, "journal")) &&
-                                                               !file_exists(path_join(&arena, folder, "runs.csv")));
+    strings files = journal_files(&arena, folder);
+    bool has_journal = files.count || (file_is_folder(path_join(&arena, folder, "journal")) &&
+                                       !file_exists(path_join(&arena, folder, "runs.csv")));
+    bool ok = true;
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = access(files.at[i], R_OK) == 0 || error_errno(error, "cannot read %s", files.at[i]);
     arena_free(&arena);
-    return !has_journal || runs_table_write(folder, error);
+    return ok && (!has_journal || runs_table_write(folder, error));
 }

@@ -171,16 +171,28 @@ test_a_program_that_closes_its_output() {
     equal "$(verdicts)" 'ok wrong hang'
 }
 
-test_an_input_edited_during_the_runs_raises_no_alarm() {
-    printf '%s\n' '#include <stdio.h>' '#include <stdlib.h>' 'int main(int n, char **words) { int c = getchar();' \
-        'return (EDITS && n > 1 && system(words[1])) || c != 0x61; }' >reads.c
+# reading_case ROW...: reads.c prints the first letter of its input. Its variant "edits" first runs its argument.
+reading_case() {
+    printf '%s\n' '#include <stdio.h>' '#include <stdlib.h>' 'int main(int n, char **words) {' \
+        'return (EDITS && system(words[n - 1])) || putchar(getchar()) < 0; }' >reads.c
     echo a | tee first.txt >second.txt
     matrix plain=-DEDITS=0 edits=-DEDITS=1 after='-DEDITS=0 -O1'
-    printf '%s\n' name,sources,stdin,args,flags 'first,reads.c,first.txt,false,' \
-        "second,reads.c,second.txt,'echo bb | tee $PWD/first.txt >$PWD/second.txt'," >cases.csv
+    printf '%s\n' name,sources,stdin,args "$@" >cases.csv
+}
+
+test_a_case_whose_input_is_edited_begins_again() {
+    reading_case first,reads.c,first.txt,false "second,reads.c,second.txt,'echo b | tee $PWD/first.txt >$PWD/second.txt'"
     run 1 cases.csv
-    equal "$(cells results.csv verdict case=first | xargs)" 'ok wrong ok'
+    equal "$(verdicts)" 'ok wrong ok ok ok ok'
     equal "$(cat "$REPORT/outputs/$(cells record/files.csv hash role=input)")" a 'the input that the ticket gets'
-    equal "$(cells results.csv verdict case=second | sort -u) $(rows findings.csv case=second)" 'not_run 0'
-    matches "$(cells results.csv detail case=second)" 'second.txt changed during the night'
+    equal "$(printed baseline)" b
+    # No run on the new text may have gone into the journal as one on the old.
+    equal "$(paste <(cells runs.csv program) <(cells runs.csv stdout) | sort -u | cut -f 1 | uniq -d)" ''
+}
+
+test_an_input_that_keeps_changing_gives_no_failure() {
+    reading_case "only,reads.c,first.txt,'tr ab ba <$PWD/first.txt >new; cp new $PWD/first.txt'"
+    run 3 cases.csv
+    verdict edits not_run 'keeps changing.*first.txt'
+    equal "$(rows findings.csv)" 0
 }

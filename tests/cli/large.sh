@@ -46,13 +46,21 @@ test_a_budget_takes_the_telling_first_and_is_resumed() {
     equal "$(rows results.csv verdict=ok) $(rows runs.csv)" '64 66'
 }
 
-test_a_budget_ends_the_first_build_too() {
-    printf '%s\n' '#!/bin/sh' 'case "$*" in *misbehave.c*) exec sleep 1000 ;; esac' 'exec gcc "$@"' >compiler
+test_a_budget_ends_the_first_build_and_what_is_left_of_an_earlier_one_is_no_result() {
+    export RECORD=$PWD/record.txt GATE=$PWD/gate
+    printf '%s\n' '#!/bin/sh' "case \"\$*\" in *own.c*) [ ! -e $PWD/slow ] || exec sleep 1000 ;; esac" 'exec gcc "$@"' >compiler
     chmod +x compiler
-    matrix only
-    run 3 "$PROGRAMS/misbehave.c" --flags "-ccbin $PWD/compiler" --budget 2s
+    cp "$PROGRAMS/misbehave.c" own.c
+    modes good status gated
+    in_background own.c --flags "-ccbin $PWD/compiler" --budget 1h
+    eventually recorded gated 1
+    kill -INT "$STARTED"
+    ends_with 130
+    sed -i 's/? 3 : 0/? 0 : 0/' own.c
+    touch slow
+    run 3 own.c --flags "-ccbin $PWD/compiler" --budget 2s
     said 'budget is spent'
-    verdict only not_run
+    equal "$(rows results.csv verdict=not_run) $(cells results.csv runs | sort -u)" '3 0'
 }
 
 test_a_budget_under_ninja_builds_in_waves() {

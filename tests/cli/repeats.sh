@@ -12,7 +12,7 @@ counted() {
 repeat() { run "$1" "$PROGRAMS/counts.c" --no-explain --repeat "${@:2}"; }
 
 test_late_failures_are_counted_and_a_resumed_night_agrees() {
-    counted steady=TIMED=1 'rarely=TIMED=1 FAILS=70' 'often=TIMED=1 FAILS=2' 'strays=TIMED=1 RARE=140'
+    counted steady=TIMED=999 'rarely=TIMED=999 FAILS=70' 'often=TIMED=999 FAILS=2' 'strays=TIMED=999 RARE=140'
     repeat 1 150
     verdict steady ok
     verdict rarely flaky 'failed 2 of 150 runs: wrong'
@@ -32,8 +32,24 @@ test_what_the_reference_does_late_is_no_difference() {
     equal "$(result second runs)" 100
 }
 
+test_the_reference_learns_a_late_word_among_outputs_that_only_recombine() {
+    counted 'first=TIMED=7 RARE=90' 'second=TIMED=7 RARE=90'
+    repeat 0 100
+    verdict second ok
+}
+
+test_runs_that_were_counted_together_are_judged_again_when_the_reference_learns() {
+    counted 'first=TIMED=2 RARE=95' 'second=TIMED=999 ODD=1 WRONG=70'
+    repeat 1 100
+    verdict second flaky 'failed 1 of 100 runs: differs.*41'
+    cp "$REPORT/results.csv" first.csv
+    exits 0 ninja -C "$REPORT" matrix
+    said ' 0 runs made, 200 reused'
+    cmp first.csv "$REPORT/results.csv"
+}
+
 test_a_late_run_with_a_damaged_output_is_made_again() {
-    counted only=TIMED=1
+    counted only=TIMED=999
     repeat 0 100
     echo damaged >"$(grep -l '^took 80.5' "$REPORT"/outputs/*)"
     exits 0 ninja -C "$REPORT" matrix

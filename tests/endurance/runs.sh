@@ -44,7 +44,7 @@ stays_flat() {
 
 test_a_program_whose_every_run_prints_something_new() {
     matrix only
-    COUNT=$PWD/count TIMED=1 FAILS=7 stays_flat "$PROGRAMS/counts.c"
+    COUNT=$PWD/count TIMED=99999 FAILS=7 stays_flat "$PROGRAMS/counts.c"
 }
 
 test_a_kernel() {

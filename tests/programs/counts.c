@@ -1,5 +1,6 @@
-// Counts its runs in the file that $COUNT names. $RARE names a run that prints another word, and $SLOW one that takes
-// 0.4 s. It fails in each run whose number $FAILS divides. With $TIMED, no two runs print the same.
+// Counts its runs in the file that $COUNT names. $RARE names a run that prints another word, $SLOW one that takes 0.4
+// s, and $WRONG one that prints another sum; with $ODD all print that other word. It fails in each run whose number
+// $FAILS divides. With $TIMED, both streams hold a time, and those repeat after that many runs.
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,8 +19,12 @@ int main(void)
     long run = write(fd, ".", 1) == 1 ? lseek(fd, 0, SEEK_CUR) : 0;
     if (run == number("SLOW"))
         usleep(400000);
-    if (number("TIMED"))
-        printf("took %ld.5 ms\n", run);
-    puts(run == number("RARE") ? "rare" : "usual");
+    long period = number("TIMED");
+    if (period) {
+        printf("took %ld.5 ms\n", run % period);
+        fprintf(stderr, "took %ld.5 ms\n", run / period % period);
+    }
+    puts(run == number("RARE") || number("ODD") ? "rare" : "usual");
+    printf("sum %d\n", run == number("WRONG") ? 41 : 42);
     return number("FAILS") && run % number("FAILS") == 0;
 }

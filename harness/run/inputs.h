@@ -1,0 +1,16 @@
+// Watches the files that a case's runs read. A run counts only if they held what its key says.
+#pragma once
+#include "base/hash.h"
+#include "gen/case.h"
+
+struct inputs {
+    struct arena *arena;
+    const struct test_case *test;
+    const char *key; // run_key_of_case()
+    struct hash stamp;
+    const char *changed; // why no run can have that key any more, or NULL
+};
+
+struct inputs *inputs_watch(struct arena *arena, const struct test_case *test);
+// Whether any was written since the last call. If the contents are others too, this sets `changed`.
+bool inputs_touched(struct inputs *inputs);
