@@ -1,6 +1,7 @@
 #include "base/path.h"
 #include "cli/commands.h"
 #include "gen/build/store.h"
+#include "gen/host.h"
 #include "gen/toolkit.h"
 #include "harness/drive/environment.h"
 
@@ -57,15 +58,18 @@ bool command_doctor(struct call *call, struct error *error)
 {
     struct arena *arena = call->arena;
     const char *nvcc = toolkit_find_nvcc(arena);
-    const char *host = path_find_program(arena, toolkit_host_compiler(arena, (strings){0}), NULL);
+    const char *host = path_find_program(arena, host_compiler(arena, nvcc, (strings){0}), NULL);
     const char *ninja = toolkit_find_ninja(arena);
-    const char *version = nvcc ? toolkit_version(arena, nvcc) : "";
-    const char *cure = "put the CUDA toolkit's bin folder in PATH, or name its nvcc in NVCC";
-    say("nvcc", *version ? with_note(arena, nvcc, version) : NULL,
-        text_format(arena, "nothing can be built%s; %s",
-                    nvcc ? text_format(arena, ", since %s does not run", nvcc) : "", cure));
-    if (*version)
-        say("archs", strings_join(arena, toolkit_archs(arena, nvcc), " "), "");
+    strings archs = nvcc ? toolkit_archs(arena, nvcc) : (strings){0};
+    if (archs.count) {
+        say("nvcc", with_note(arena, nvcc, toolkit_version(arena, nvcc)), "");
+        say("archs", strings_join(arena, archs, " "), "");
+    } else {
+        say("nvcc", NULL, text_format(arena, "nothing can be built: %s", toolkit_complaint(arena, nvcc)));
+    }
+    // Left to itself, nvcc compiles with gcc and links with g++.
+    if (host && text_equal(path_name(host), "gcc") && !path_find_program(arena, "g++", NULL))
+        host = path_find_program(arena, "g++", path_folder(arena, host)) ? host : NULL;
     say("host compiler", with_note(arena, host, host ? environment_version_of(arena, host) : ""),
         "nothing can be built; install g++");
     say("ninja", with_note(arena, ninja, ninja ? environment_version_of(arena, ninja) : ""),
@@ -93,5 +97,5 @@ bool command_doctor(struct call *call, struct error *error)
             OPTIONAL_PROGRAMS[i].cost);
     say_option_programs(arena);
     say("store", store_default_root(arena), "HOME is not set; give each command a --store");
-    return (*version && host && ninja) || error_tool(error, "a tool that every build needs is missing");
+    return (archs.count && host && ninja) || error_tool(error, "a tool that every build needs is missing");
 }

@@ -1,4 +1,6 @@
+#include "base/file.h"
 #include "base/interrupt.h"
+#include "base/path.h"
 #include "base/version.h"
 #include "cli/commands.h"
 #include "cli/help.h"
@@ -7,6 +9,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 bool command_worker(struct call *call, struct error *error)
@@ -84,6 +87,18 @@ static bool dispatch(struct call *call, strings words, struct error *error)
                               : command->run(call, error);
 }
 
+// The compilers run in other folders than this one.
+static void anchor_temporary_folder(struct arena *arena)
+{
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder || *folder == '/')
+        return;
+    if (file_is_folder(folder))
+        setenv("TMPDIR", path_absolute(arena, folder), 1);
+    else
+        unsetenv("TMPDIR");
+}
+
 int main(int count, char **words)
 {
     // Were one of the first three closed, the next file to be opened would get what is printed.
@@ -92,6 +107,7 @@ int main(int count, char **words)
             return STATUS_TOOL;
     interrupt_catch();
     struct arena arena = {0};
+    anchor_temporary_folder(&arena);
     struct call call = {.arena = &arena};
     struct error error = {0};
     if (!dispatch(&call, count ? strings_of(&arena, (const char *const *)words + 1) : (strings){0}, &error)) {

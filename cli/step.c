@@ -7,7 +7,7 @@
 #include "gen/project/witness.h"
 
 // A project's build calls `step witness TOOL -- COMMAND` while it is captured. A generated build.ninja passes a job's
-// command after --, and before it root=PATH and any of nvcc=PATH, peer=PATH and commands=FILE.
+// command after --, and before it any of nvcc=PATH, home=PATH, peer=PATH and commands=FILE.
 bool command_step(struct call *call, struct error *error)
 {
     const struct options *options = &call->options;
@@ -22,21 +22,17 @@ bool command_step(struct call *call, struct error *error)
     const char *file = strings_value(words, "commands");
     const char *commands = file ? file_text(call->arena, file) : NULL;
     strings command = commands ? shell_words(call->arena, commands) : options->arguments;
-    const char *root = strings_value(words, "root");
-    if (!root || !options->store || !options->out || !options->toolkit || !command.count)
+    if (!options->store || !options->out || !options->toolkit || !command.count)
         return error_input(error, "only a generated build.ninja runs a step; see flagmatrix --help");
     const char *nvcc = strings_value(words, "nvcc");
-    struct job job = {command,
-                      options->toolkit,
-                      options->store,
-                      options->plain,
-                      options->native,
-                      "build/stages",
-                      nvcc ? nvcc : command.at[0],
-                      root};
-    for (size_t i = 0; i < words.count; i++)
+    struct job job = {command,        options->toolkit,           options->store, options->plain, options->native,
+                      "build/stages", nvcc ? nvcc : command.at[0]};
+    for (size_t i = 0; i < words.count; i++) {
         if (text_starts(words.at[i], "peer="))
             vec_push(call->arena, &job.peers, text_after(words.at[i], "peer="));
+        if (text_starts(words.at[i], "home="))
+            vec_push(call->arena, &job.homes, text_after(words.at[i], "home="));
+    }
     return options->stage ? step_stage(call->arena, &job, (size_t)text_long(options->stage), options->out, error)
                           : step_variant(call->arena, &job, options->out, error);
 }

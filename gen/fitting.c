@@ -1,9 +1,11 @@
 #include "gen/fitting.h"
 
+#include "base/shell.h"
 #include "gen/arch.h"
 #include "gen/flags.h"
 #include "gen/toolkit.h"
 #include "gen/toolkit_paths.h"
+#include "gen/wrapper.h"
 
 strings fitting_archs(struct fitting *fitting, const char *nvcc)
 {
@@ -74,8 +76,11 @@ bool fitting_check(struct fitting *fitting, struct test_case *test, strings tool
         const char *nvcc = toolkits.at[t];
         strings archs = fitting_archs(fitting, nvcc);
         if (!archs.count)
-            return error_input(error, "%s: %s does not answer --list-gpu-code; name the nvcc of CUDA 11.1 or later",
-                               test->matrix, nvcc);
+            return error_input(error, "%s: %s", test->matrix, toolkit_complaint(arena, nvcc));
+        strings added = wrapper_behind(arena, nvcc).options;
+        if (added.count)
+            notice(fitting, text_format(arena, "%s adds %s to every command, which may override the matrix", nvcc,
+                                        shell_join(arena, added)));
         for (size_t i = 0; i < archs.count; i++)
             strings_add_once(arena, &all, archs.at[i]);
         if (!arch_is_given(request) && !text_equal(default_arch(fitting, nvcc), arch))

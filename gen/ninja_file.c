@@ -127,7 +127,8 @@ static const char *job_words(struct arena *arena, const struct job *job, strings
     strings words = STRINGS(arena, "--toolkit", job->toolkit, job->plain ? "--plain-nvcc" : NULL);
     if (job->native)
         vec_push(arena, &words, "--native");
-    vec_push(arena, &words, text_format(arena, "root=%s", job->root));
+    for (size_t i = 0; i < job->homes.count; i++)
+        vec_push(arena, &words, text_format(arena, "home=%s", job->homes.at[i]));
     if (!job_is_nvcc(job))
         vec_push(arena, &words, text_format(arena, "nvcc=%s", job->nvcc));
     for (size_t i = 0; i < peers.count; i++)

@@ -293,12 +293,12 @@ bool plan_make(struct arena *arena, const struct request *request, struct plan *
     const char *earlier = request->nvcc ? path_find_program(arena, request->nvcc, NULL) : NULL;
     plan->settings.nvcc = earlier ? earlier : toolkit_find_nvcc(arena);
     if (!plan->settings.nvcc)
-        return error_tool(error, "nvcc was not found; put the CUDA toolkit's bin folder in PATH, or set NVCC");
+        return error_tool(error, "%s", toolkit_complaint(arena, NULL));
     struct planner planner = {.arena = arena, .request = request, .plan = plan};
     if (!flags_check_own_path(plan->settings.nvcc, error) || !start(&planner, plan->settings.nvcc, error))
         return false;
     if (!fitting_archs(&planner.fitting, plan->settings.nvcc).count)
-        return error_tool(error, "%s does not answer --list-gpu-code; use CUDA 11.1 or later", plan->settings.nvcc);
+        return error_tool(error, "%s", toolkit_complaint(arena, plan->settings.nvcc));
     fitting_choose_arch(&planner.fitting);
     if (!count_cases(&planner, error))
         return false;

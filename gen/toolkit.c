@@ -2,13 +2,15 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/interrupt.h"
-#include "base/map.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/version.h"
+#include "gen/build/hang.h"
 #include "gen/flags.h"
+#include "gen/host.h"
+#include "gen/wrapper.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const double ANSWER_SECONDS = 60;
@@ -19,48 +21,25 @@ static const char *variable(const char *name)
     return value ? value : "";
 }
 
-static const char *above_bin(struct arena *arena, const char *program)
-{
-    return path_folder(arena, path_folder(arena, path_real(arena, program)));
-}
-
-static bool holds_stages(struct arena *arena, const char *root)
-{
-    return file_is_folder(path_join(arena, root, "nvvm"));
-}
-
-// A dry run begins with the folder of the nvcc that is really called.
-static const char *ask_root(struct arena *arena, const char *nvcc)
-{
-    struct command command = {STRINGS(arena, nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null"),
-                              .environment = toolkit_environment(arena), .merge_errors = true};
-    struct process process;
-    struct error ignored;
-    const char *here = process_run(arena, &command, ANSWER_SECONDS, &process, &ignored)
-                           ? text_past(process_output(&process), "#$ _HERE_=")
-                           : NULL;
-    const char *root = here ? path_folder(arena, path_real(arena, text_slice(arena, here, strcspn(here, "\n")))) : NULL;
-    return root && holds_stages(arena, root) ? root : above_bin(arena, nvcc);
-}
-
 const char *toolkit_root(struct arena *arena, const char *nvcc)
 {
-    const char *root = above_bin(arena, nvcc);
-    if (holds_stages(arena, root) && file_exists(path_join(arena, root, "bin/nvcc.profile")))
-        return root;
-    // Asking takes 20 ms, and a plan wants the answer for each variant.
-    static struct arena lasting;
-    static struct map answers = {.arena = &lasting};
-    const char *known = map_get(&answers, nvcc);
-    root = known ? known : ask_root(arena, nvcc);
-    if (!known && !interrupt_pending())
-        map_put(&answers, text_copy(&lasting, nvcc), text_copy(&lasting, root));
-    return root;
+    return wrapper_behind(arena, nvcc).root;
+}
+
+const char *toolkit_ask(struct arena *arena, strings arguments)
+{
+    struct command command = {arguments, .environment = toolkit_environment(arena), .folder = "/",
+                              .merge_errors = true};
+    struct process process;
+    struct error error;
+    return process_run(arena, &command, fmin(ANSWER_SECONDS, hang_limit()), &process, &error)
+               ? process_output(&process)
+               : text_copy(arena, error.text);
 }
 
 static strings other_roots(struct arena *arena)
 {
-    const char *fetched = path_join(arena, above_bin(arena, path_of_self(arena)), ".deps/cuda");
+    const char *fetched = path_join(arena, path_folder(arena, path_folder(arena, path_of_self(arena))), ".deps/cuda");
     strings all = STRINGS(arena, variable("CUDA_HOME"), variable("CUDA_PATH"), fetched, "/usr/local/cuda");
     strings roots = {0};
     for (size_t i = 0; i < all.count; i++)
@@ -125,37 +104,52 @@ const char *toolkit_find_cupti(struct arena *arena, const char *nvcc)
 const char *toolkit_version(struct arena *arena, const char *nvcc)
 {
     const char *answer = process_ask(arena, STRINGS(arena, nvcc, "--version"), ANSWER_SECONDS);
-    const char *version = answer ? text_past(answer, ", V") : NULL;
+    const char *release = answer ? text_past(answer, "tools, release ") : NULL;
+    const char *version = release ? text_past(release, ", V") : NULL;
     return version ? text_slice(arena, version, strcspn(version, " \n")) : "";
 }
 
 strings toolkit_archs(struct arena *arena, const char *nvcc)
 {
     const char *answer = process_ask(arena, STRINGS(arena, nvcc, "--list-gpu-code"), ANSWER_SECONDS);
-    return text_words(arena, answer ? answer : "");
+    // A script round nvcc may print more.
+    strings lines = text_lines(arena, answer ? answer : "");
+    strings archs = {0};
+    for (size_t i = 0; i < lines.count; i++)
+        if (text_starts(lines.at[i], "sm_") && !strchr(lines.at[i], ' '))
+            vec_push(arena, &archs, lines.at[i]);
+    return archs;
 }
 
-const char *toolkit_host_compiler(struct arena *arena, strings flags)
+const char *toolkit_complaint(struct arena *arena, const char *nvcc)
 {
-    const char *name = flags_value(arena, flags, "ccbin");
-    name = name ? name : *variable("NVCC_CCBIN") ? variable("NVCC_CCBIN") : "gcc";
-    if (strchr(name, '/') && file_is_folder(name))
-        name = path_join(arena, name, "gcc");
-    const char *found = path_find_program(arena, name, NULL);
-    return found ? found : name;
+    if (!nvcc && *variable("NVCC"))
+        return text_format(arena, "$NVCC is \"%s\", which is no program; set it to the path of nvcc alone, or unset it",
+                           variable("NVCC"));
+    if (!nvcc)
+        return "nvcc was not found; put the CUDA toolkit's bin folder in PATH, or set NVCC";
+    const char *said = toolkit_ask(arena, STRINGS(arena, nvcc, "--list-gpu-code"));
+    if (strstr(said, "Unknown option"))
+        return text_format(arena, "%s does not answer --list-gpu-code; use the nvcc of CUDA 11.1 or later", nvcc);
+    said = *said ? said : "it says nothing";
+    return text_format(arena, "%s does not run: %s; mend that, or choose another", nvcc,
+                       text_excerpt(arena, text_bytes(strings_join(arena, text_words(arena, said), " ")), 300));
 }
 
-const char *toolkit_identity(struct arena *arena, const char *nvcc, strings flags)
+const char *toolkit_identity(struct arena *arena, const char *nvcc, strings flags, strings *homes)
 {
+    struct wrapper wrapper = wrapper_behind(arena, nvcc);
     struct hash hash = {0};
     hash_add_text(&hash, FLAGMATRIX_VERSION);
     hash_add_stamp(&hash, nvcc);
-    hash_add_stamp(&hash, toolkit_host_compiler(arena, flags));
+    hash_add_strings(&hash, wrapper.options);
+    strings_add_once(arena, homes, wrapper.root);
+    strings_add_once(arena, homes, host_identify(arena, host_compiler(arena, nvcc, flags), &hash));
     strings parts =
         text_words(arena, "bin/nvcc bin/nvcc.profile bin/ptxas bin/cudafe++ bin/nvlink bin/fatbinary nvvm/bin/cicc "
                           "nvvm/libdevice/libdevice.10.bc");
     for (size_t i = 0; i < parts.count; i++)
-        hash_add_stamp(&hash, path_join(arena, toolkit_root(arena, nvcc), parts.at[i]));
+        hash_add_stamp(&hash, path_join(arena, wrapper.root, parts.at[i]));
     strings programs = text_words(arena, "g++ as ld");
     for (size_t i = 0; i < programs.count; i++) {
         const char *found = path_find_program(arena, programs.at[i], NULL);
@@ -164,8 +158,10 @@ const char *toolkit_identity(struct arena *arena, const char *nvcc, strings flag
     strings names = text_words(arena, "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH COMPILER_PATH "
                                       "GCC_EXEC_PREFIX SOURCE_DATE_EPOCH INCLUDES SYSTEM_INCLUDES LIBRARIES "
                                       "CUDAFE_FLAGS PTXAS_FLAGS");
-    for (size_t i = 0; i < names.count; i++)
-        hash_add_text(&hash, variable(names.at[i]));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *set = strings_value(wrapper.environment, names.at[i]);
+        hash_add_text(&hash, set ? set : variable(names.at[i]));
+    }
     const char *options_file = flags_value(arena, flags, "optf");
     hash_add_stamp(&hash, options_file ? options_file : "");
     return hash_text(arena, hash);

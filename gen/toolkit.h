@@ -6,9 +6,10 @@
 const char *toolkit_find_nvcc(struct arena *arena);
 // nvcc looks for its stages beside the name that it was called by, so one that is a link is called by its real name.
 const char *toolkit_callable(struct arena *arena, const char *nvcc);
-// The folder above the toolkit's bin/, also where `nvcc` is a script or a compiler cache that calls the real one. A
-// distribution's toolkit has no folder of its own, and gives /usr.
+// The folder above the real nvcc's bin/; see wrapper.h.
 const char *toolkit_root(struct arena *arena, const char *nvcc);
+// All that a compiler says to a short question, whether it succeeds or not.
+const char *toolkit_ask(struct arena *arena, strings arguments);
 // NULL if there is none.
 const char *toolkit_find_ninja(struct arena *arena);
 // A program such as nvdisasm: beside `nvcc` (which may be NULL), or where nvcc itself is looked for.
@@ -18,8 +19,10 @@ const char *toolkit_find_cupti(struct arena *arena, const char *nvcc);
 const char *toolkit_version(struct arena *arena, const char *nvcc);
 // The sm_XX that nvcc can build.
 strings toolkit_archs(struct arena *arena, const char *nvcc);
-const char *toolkit_host_compiler(struct arena *arena, strings flags);
-// Changes whenever something outside a command's own words may change what it builds.
-const char *toolkit_identity(struct arena *arena, const char *nvcc, strings flags);
+// Why there are none, or why `nvcc` is NULL; and the cure.
+const char *toolkit_complaint(struct arena *arena, const char *nvcc);
+// Changes whenever something outside a command's own words may change what it builds. Adds to `homes` the prefixes
+// under which the toolkit and the host compiler are installed.
+const char *toolkit_identity(struct arena *arena, const char *nvcc, strings flags, strings *homes);
 // The changes to the environment under which nvcc and its stages run.
 strings toolkit_environment(struct arena *arena);

@@ -101,8 +101,10 @@ release=13.0
 packages=''
 # cuda-nvcc would add a second gcc, which nvcc never calls.
 [ -n "$nvcc" ] || packages=' cuda-nvcc-impl cuda-cupti'
+# nvcc may be a script that calls the real one.
+beside=$("${nvcc:-false}" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p')
 for tool in cuobjdump nvdisasm; do
-    find_cuda $tool >/dev/null || [ -x "$(dirname "$nvcc")/$tool" ] || packages="$packages cuda-$tool"
+    find_cuda $tool >/dev/null || [ -x "${beside:-$(dirname "$nvcc")}/$tool" ] || packages="$packages cuda-$tool"
 done
 [ -n "$packages" ] || exit 0
 

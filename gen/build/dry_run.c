@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "gen/build/hang.h"
 #include "gen/toolkit.h"
+#include "gen/wrapper.h"
 
 #include <math.h>
 
@@ -40,6 +41,17 @@ bool dry_run_is_kept(const struct store *store, const struct job *job)
     return kept;
 }
 
+// The stages get the variables that a script round nvcc would have set for them, in the way that they get nvcc's own.
+static const char *with_wrappers_settings(struct arena *arena, const char *nvcc, const char *dry_run)
+{
+    strings settings = wrapper_behind(arena, nvcc).environment;
+    struct buffer out = {.arena = arena};
+    for (size_t i = 0; i < settings.count; i++)
+        buffer_printf(&out, "#$ %s\n", settings.at[i]);
+    buffer_add(&out, dry_run);
+    return buffer_text(&out);
+}
+
 static bool ask_nvcc(struct arena *arena, const struct store *store, const struct job *job, const char *key,
                      const char **text, struct error *error)
 {
@@ -60,7 +72,7 @@ static bool ask_nvcc(struct arena *arena, const struct store *store, const struc
     }
     file_remove(note);
     // A refusal is not kept: its cause may be a full /tmp.
-    *text = process_succeeded(&nvcc) ? process_output(&nvcc) : "";
+    *text = process_succeeded(&nvcc) ? with_wrappers_settings(arena, job->nvcc, process_output(&nvcc)) : "";
     struct entry entry;
     bool ok = !**text || (file_write(path_join(arena, command.folder, STORE_LOG), text_bytes(*text), error) &&
                           store_commit(arena, store, key, command.folder, STRINGS(arena, STORE_LOG), &entry, error));

@@ -7,29 +7,38 @@
 #include "base/table.h"
 #include "gen/arch.h"
 #include "gen/flags.h"
+#include "gen/host.h"
 #include "gen/project/recipe.h"
 #include "gen/toolkit.h"
 
 static const char *const STATUS_NAMES[] = {"ok", "error", "impossible"};
 
+struct tools {
+    const char *identity;
+    strings homes;
+};
+
 // A project brings compilers of its own.
-static const char *identity_of(struct arena *arena, const struct test_case *test, const struct variant *variant)
+static struct tools tools_of(struct arena *arena, const struct test_case *test, const struct variant *variant)
 {
-    const char *identity = toolkit_identity(arena, variant->nvcc, variant->flags);
+    struct tools tools = {0};
+    tools.identity = toolkit_identity(arena, variant->nvcc, variant->flags, &tools.homes);
     recipe steps = recipe_parse(arena, test->recipe);
     strings programs = {0};
     for (size_t i = 0; i < steps.count; i++) {
         bool nvcc = text_equal(steps.at[i].program, CALL_NVCC);
         strings_add_once(arena, &programs,
-                         nvcc ? toolkit_host_compiler(arena, steps.at[i].words) : steps.at[i].program);
+                         nvcc ? host_compiler(arena, variant->nvcc, steps.at[i].words) : steps.at[i].program);
     }
     struct hash hash = {0};
-    hash_add_text(&hash, identity);
+    hash_add_text(&hash, tools.identity);
     for (size_t i = 0; i < programs.count; i++) {
         const char *found = path_find_program(arena, programs.at[i], NULL);
-        hash_add_stamp(&hash, found ? found : "");
+        if (found)
+            strings_add_once(arena, &tools.homes, host_identify(arena, found, &hash));
     }
-    return steps.count ? hash_text(arena, hash) : identity;
+    tools.identity = steps.count ? hash_text(arena, hash) : tools.identity;
+    return tools;
 }
 
 static strings peers_of(struct arena *arena, const struct test_case *test, const struct variant *variant,
@@ -56,19 +65,22 @@ struct job job_for(struct arena *arena, const struct settings *settings, const s
     const char *options = flags_value(arena, variant->flags, "optf");
     const char *key = text_format(arena, "%s\n%s\n%s\n%s", *test->recipe ? test->name : "", variant->nvcc,
                                   compiler ? compiler : "", options ? options : "");
-    char *identity = map_get(identities, key);
-    if (!identity) {
-        identity = text_copy(identities->arena, identity_of(arena, test, variant));
-        map_put(identities, text_copy(identities->arena, key), identity);
+    struct tools *tools = map_get(identities, key);
+    if (!tools) {
+        struct tools found = tools_of(arena, test, variant);
+        tools = ARENA_NEW(identities->arena, struct tools, 1);
+        *tools =
+            (struct tools){text_copy(identities->arena, found.identity), strings_copy(identities->arena, found.homes)};
+        map_put(identities, text_copy(identities->arena, key), tools);
     }
     return (struct job){
         .command = case_command(arena, test, variant),
-        .toolkit = identity,
+        .toolkit = tools->identity,
         .store = settings->store,
         .plain = settings->plain,
         .native = arch_fit(arena, variant->flags, variant->environment, settings->gpu) == FIT_NATIVE,
         .nvcc = variant->nvcc,
-        .root = toolkit_root(arena, variant->nvcc),
+        .homes = tools->homes,
         .peers = peers_of(arena, test, variant, identities),
     };
 }

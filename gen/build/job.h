@@ -13,8 +13,8 @@ struct job {
     bool native;
     const char *stamps; // the folder where Ninja's stage edges leave their stamps; NULL outside Ninja
     const char *nvcc;
-    const char *root; // toolkit_root()
-    strings peers;    // the nvcc of the case's other toolkits
+    strings homes; // the prefixes under which its compilers are installed
+    strings peers; // the nvcc of the case's other toolkits
 };
 
 enum build_status {

@@ -8,6 +8,7 @@
 #include "gen/arch.h"
 #include "gen/build/store.h"
 #include "gen/flags.h"
+#include "gen/host.h"
 #include "gen/toolkit.h"
 #include "gen/toolkit_paths.h"
 
@@ -99,7 +100,7 @@ static const char *lacking_host_compiler(struct arena *arena, const struct job *
         return NULL;
     return text_format(
         arena, "does not support the host compiler %s; give it an older one with -ccbin in its row of the matrix",
-        toolkit_host_compiler(arena, job->command));
+        host_compiler(arena, job->nvcc, job->command));
 }
 
 static const char *lacking_file(struct arena *arena, const struct job *job, const char *peer, const char *output)

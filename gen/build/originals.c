@@ -8,7 +8,29 @@
 // Only a library is ever larger, and no ticket would take it.
 static const size_t MOST_BYTES = (size_t)32 << 20;
 
-static bool is_own(struct arena *arena, const char *toolkit, const char *path)
+// A toolkit has its folder to itself. A compiler may share its prefix with the user's work, as in $HOME.
+static bool lies_in(struct arena *arena, const char *home, const char *real)
+{
+    const char *rest = text_after(real, home);
+    if (!rest || *rest != '/')
+        return false;
+    const char *top = text_slice(arena, rest + 1, strcspn(rest + 1, "/"));
+    return text_among(top, "bin include lib lib64 libexec") || strstr(top, "-linux-") ||
+           file_is_folder(path_join(arena, home, "nvvm"));
+}
+
+// Spack and Nix put a toolkit together from links into several packages.
+static bool is_linked_from(struct arena *arena, const char *home, const char *real)
+{
+    for (const char *rest = strchr(real, '/'); rest; rest = strchr(rest + 1, '/')) {
+        const char *there = text_format(arena, "%s%s", home, rest);
+        if (file_exists(there) && lies_in(arena, home, there) && text_equal(path_real(arena, there), real))
+            return true;
+    }
+    return false;
+}
+
+static bool is_own(struct arena *arena, strings homes, const char *path)
 {
     static const char *const SYSTEM[] = {"/usr/include/",   "/usr/lib",        "/usr/bin/",
                                          "/lib/",           "/lib64/",         "/usr/local/include/",
@@ -16,19 +38,19 @@ static bool is_own(struct arena *arena, const char *toolkit, const char *path)
     for (size_t i = 0; i < COUNT_OF(SYSTEM); i++)
         if (text_starts(path, SYSTEM[i]))
             return false;
-    return !*toolkit || !(text_starts(path, toolkit) || text_starts(path_real(arena, path), toolkit));
-}
-
-// "" for an nvcc that a distribution has put among the system's files.
-static const char *toolkit_folder(struct arena *arena, const char *root)
-{
-    bool own_folder = file_is_folder(path_join(arena, root, "nvvm")) && !text_among(root, "/ /usr /usr/local");
-    return own_folder ? text_format(arena, "%s/", root) : "";
+    const char *real = path_real(arena, path);
+    for (size_t i = 0; i < homes.count; i++) {
+        const char *home = homes.at[i];
+        if (*home && !text_among(home, "/ /usr /usr/local") &&
+            (lies_in(arena, home, path) || lies_in(arena, home, real) || is_linked_from(arena, home, real)))
+            return false;
+    }
+    return true;
 }
 
 bool originals_is_own(struct arena *arena, const char *nvcc, const char *path)
 {
-    return is_own(arena, toolkit_folder(arena, toolkit_root(arena, nvcc)), path);
+    return is_own(arena, STRINGS(arena, toolkit_root(arena, nvcc)), path);
 }
 
 const char *originals_copy(struct arena *arena, const char *stamps, const char *original)
@@ -45,11 +67,10 @@ const char *originals_path(struct arena *arena, const char *original)
 
 bool originals_keep(struct arena *arena, const struct job *job, strings reads, strings *originals, struct error *error)
 {
-    const char *toolkit = toolkit_folder(arena, job->root);
     for (size_t i = 0; i < reads.count && job->stamps; i++) {
         struct bytes data;
         struct error ignored;
-        if (!is_own(arena, toolkit, reads.at[i]) || file_size(reads.at[i]) > MOST_BYTES ||
+        if (!is_own(arena, job->homes, reads.at[i]) || file_size(reads.at[i]) > MOST_BYTES ||
             !file_read(arena, reads.at[i], &data, &ignored))
             continue;
         const char *original = text_format(arena, "%s=%s", reads.at[i], hash_of(arena, data));

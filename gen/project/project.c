@@ -166,7 +166,7 @@ static const char *key_of(const struct capturing *capturing, strings toolkits)
     struct hash hash = {0};
     hash_add_strings(&hash, STRINGS(arena, capturing->site.cmake ? "cmake" : "make", capturing->site.project,
                                     goal->configured ? goal->configured : "", goal->target,
-                                    toolkit_identity(arena, toolkits.at[0], (strings){0})));
+                                    toolkit_identity(arena, toolkits.at[0], (strings){0}, &(strings){0})));
     hash_add_strings(&hash, goal->arguments);
     return hash_text(arena, hash);
 }

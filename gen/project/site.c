@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "gen/arch.h"
+#include "gen/host.h"
 #include "gen/toolkit.h"
 
 #include <ctype.h>
@@ -78,7 +79,7 @@ bool site_is_copied(const struct site *site, const char *path)
 static bool open_interceptor(struct site *site, struct error *error)
 {
     struct arena *arena = site->arena;
-    const char *compiler = toolkit_host_compiler(arena, (strings){0});
+    const char *compiler = host_compiler(arena, site->nvcc, (strings){0});
     struct hash hash = {0};
     hash_add_text(&hash, interceptor_source().at);
     hash_add_stamp(&hash, compiler);
@@ -143,6 +144,10 @@ bool site_open(struct site *site, struct error *error)
         text_format(arena, "XDG_CACHE_HOME=%s", site_path(site, "tmp")), "CCACHE_DISABLE=1", "GIT_OPTIONAL_LOCKS=0",
         "LC_ALL=C", "FLAGMATRIX_INSIDE", "MAKEFLAGS", "MFLAGS", "MAKELEVEL", "NINJA_STATUS", "NVCC_PREPEND_FLAGS",
         "NVCC_APPEND_FLAGS");
+    // The plan adds those options later, but CMake links with the compiler that nvcc names now.
+    if (host_hidden_choice(arena))
+        vec_push(arena, &site->environment,
+                 text_format(arena, "NVCC_PREPEND_FLAGS=-ccbin=%s", host_hidden_choice(arena)));
     return check_interceptor(site, error);
 }
 
@@ -202,9 +207,9 @@ bool site_blame(struct site *site, const struct process *process, struct error *
     struct buffer said = {.arena = arena};
     for (size_t i = first; i < lines.count && i < first + MOST_LINES; i++)
         buffer_printf(&said, "\n%s", text_excerpt(arena, text_bytes(lines.at[i]), MOST_LINE_BYTES));
-    if (!text_equal(shell_quote(arena, site->store), site->store))
+    if (!text_equal(shell_quote(arena, site->store), site->store) || strchr(site->store, ','))
         buffer_add(&said,
-                   "\nIt was built in the store, whose path a makefile may fail to quote; try a plainer --store.");
+                   "\nIt was built in the store, whose path nvcc or a makefile may not take; try a plainer --store.");
     strings refused = site_trace(site, 'W');
     if (refused.count && strstr(output, "Read-only file system"))
         return error_input(error,

@@ -5,7 +5,9 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "base/version.h"
+#include "gen/host.h"
 #include "gen/toolkit.h"
+#include "gen/wrapper.h"
 #include "harness/judge/statistics.h"
 
 #include <sys/utsname.h>
@@ -48,9 +50,15 @@ strings environment_describe(const struct night *night)
         for (size_t i = 0; i < test->variants.count; i++)
             strings_add_once(arena, &compilers, test->variants.at[i].nvcc);
     }
-    for (size_t i = 0; i < compilers.count; i++)
+    strings added = {0};
+    for (size_t i = 0; i < compilers.count; i++) {
+        strings options = wrapper_behind(arena, compilers.at[i]).options;
+        if (options.count)
+            strings_add_once(arena, &added, shell_join(arena, options));
         compilers.at[i] = toolkit_version(arena, compilers.at[i]);
-    const char *host = toolkit_host_compiler(arena, plan->cases.at[0].variants.at[0].flags);
+    }
+    const struct variant *first = plan->cases.at[0].variants.at;
+    const char *host = host_compiler(arena, first->nvcc, first->flags);
     strings pairs = STRINGS(
         arena, "format_version", FLAGMATRIX_FORMAT, "tool", text_format(arena, "flagmatrix %s", FLAGMATRIX_VERSION),
         "date", clock_to_text(arena, clock_calendar()), "toolkit", strings_join(arena, compilers, ", "),
@@ -60,6 +68,8 @@ strings environment_describe(const struct night *night)
         plan->settings.plain ? "plain nvcc" : "shared stages", "cupti", cupti ? path_name(path_real(arena, cupti)) : "",
         "timing_budget_s", text_format(arena, "%g", plan->settings.timing_budget), "speed_threshold",
         text_format(arena, "%g%% and %g ms", 100 * SPEED_THRESHOLD, SPEED_THRESHOLD_MS));
+    if (added.count)
+        strings_extend(arena, &pairs, STRINGS(arena, "wrapper_options", strings_join(arena, added, "; ")));
     strings environment = {0};
     for (size_t i = 0; i < pairs.count; i += 2)
         vec_push(arena, &environment, text_format(arena, "%s=%s", pairs.at[i], pairs.at[i + 1]));

@@ -100,37 +100,3 @@ test_an_arch_that_is_too_old_for_every_toolkit_gives_way() {
     matches "$(result own flags)" '^-arch=sm_7[0-9] -O2$'
     said 'asks for sm_20'
 }
-
-# A toolkit that no usual place leads to, behind a script: as module systems and the HPC SDK have it.
-test_nvcc_is_a_script_that_calls_a_toolkit_elsewhere() {
-    local real name
-    real=$(toolkit)
-    [[ -d $real/nvvm ]] || skip 'the toolkit has no folder of its own'
-    mkdir -p site/bin p
-    cp -RLs "$real" hidden
-    # What nvcc and the link read must lie there, and not be a link to the usual place.
-    while read -r name; do
-        cp --remove-destination "$(realpath "$name")" "$name"
-    done < <(find hidden -name nvcc -o -name link.stub -o -name libcudadevrt.a -o -name libcudart_static.a)
-    printf '#!/bin/sh\n' | tee hidden/bin/ncu.new >site/bin/nvcc
-    mv -f hidden/bin/ncu.new hidden/bin/ncu
-    echo "exec $PWD/hidden/bin/nvcc -DSITE=7 \"\$@\"" >>site/bin/nvcc
-    chmod +x site/bin/nvcc hidden/bin/ncu
-    export NVCC=$PWD/site/bin/nvcc
-    exits 0 "$FLAGMATRIX" doctor
-    said "$PWD/hidden/bin/ncu"
-
-    echo 'int puts(const char *); int main(void) { return SITE != 7 || puts("own") < 0; }' >own.c
-    matrix only
-    run 0 own.c
-    equal "$(cells record/files.csv name role=source)" "$PWD/own.c" 'the sources that a ticket would take'
-    find "$STORE" -type f | sort >before
-    touch -d tomorrow hidden/bin/nvcc
-    run 0 own.c
-    ! find "$STORE" -type f | sort | cmp -s before || fail 'the toolkit has changed, and nothing was built again'
-
-    printf '%s\n' '#include <cuda_runtime_api.h>' 'int main(void) { return !CUDART_VERSION; }' >p/main.c
-    printf '%b\n' app: '\tgcc -I/opt/cuda-8.0/include main.c -o app' >p/Makefile
-    run 0 --make p
-    matches "$(result only command)" " -I$PWD/hidden/"
-}

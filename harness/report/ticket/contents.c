@@ -10,7 +10,7 @@ static const size_t MOST_OUTPUT_BYTES = (size_t)8 << 20;
 // They name the store, files that the ticket has by other names, or the very GPU.
 static const char PRIVATE_COLUMNS[] = "binary stdout stderr files gpu";
 static const char PUBLIC_KEYS[] = "format_version tool date toolkit host_compiler driver gpu gpu_arch os arch matrix "
-                                  "build cupti timing_budget_s speed_threshold";
+                                  "wrapper_options build cupti timing_budget_s speed_threshold";
 
 static void warn(struct ticket *ticket, const char *name, const char *what)
 {

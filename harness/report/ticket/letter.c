@@ -277,6 +277,9 @@ static void add_environment(struct letter *letter)
         const char *value = record_value(letter->ticket->record, KEYS[i][0]);
         add_fact(letter, KEYS[i][1], *value ? value : "none");
     }
+    const char *added = record_value(letter->ticket->record, "wrapper_options");
+    if (*added)
+        add_fact(letter, "Added by a script round nvcc (repro.sh lacks these)", added);
     buffer_char(&letter->out, '\n');
 }
 

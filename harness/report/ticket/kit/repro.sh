@@ -394,6 +394,8 @@ say "finding $number of $findings: $title"
 
 # The commands already hold whatever these added.
 unset NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS CDPATH
+# nvcc cannot take a comma in it, and the builds run in other folders.
+case ${TMPDIR:-/} in *,* | [!/]*) unset TMPDIR ;; esac
 # shellcheck disable=SC3045 # every shell on Linux has it
 ulimit -c 0
 choose_compilers
