@@ -94,7 +94,7 @@ SH
 test_a_journal_that_cannot_be_read_is_named_and_its_runs_are_made_again() {
     # Without its capabilities, root cannot read such a file either.
     local as=()
-    ((EUID)) || as=(setpriv --bounding-set=-dac_override,-dac_read_search)
+    ((EUID)) || as=(setpriv '--bounding-set=-dac_override,-dac_read_search')
     "${as[@]}" true || skip 'capabilities cannot be dropped here'
     cut_short INT 130
     chmod 0 "$REPORT"/journal/*.csv

@@ -26,5 +26,6 @@ int main(void)
     }
     puts(run == number("RARE") || number("ODD") ? "rare" : "usual");
     printf("sum %d\n", run == number("WRONG") ? 41 : 42);
-    return number("FAILS") && run % number("FAILS") == 0;
+    long fails = number("FAILS");
+    return fails && run % fails == 0;
 }

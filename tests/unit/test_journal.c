@@ -71,7 +71,7 @@ TEST(reading_goes_on_from_the_place_of_any_run)
     for (const struct run *run = NULL; (run = journal_next(&reader)); left--) {
         run_list rest = read_all((struct journal_reader){files, reader.place});
         assert_int_equal(rest.count, left);
-        assert_string_equal(rest.at[0]->variant, run->variant);
+        assert_string_equal(rest.count ? rest.at[0]->variant : "", run->variant);
     }
     assert_int_equal(left, 0);
     assert_ok(journal_end(&reader, &error));
