@@ -6,7 +6,7 @@ saved() {
     case $1 in
     clean) cat ;;
     mark) printf '\xef\xbb\xbf' && cat ;;
-    unicode_text) sed 's/,/\t/g; s/$/\r/' | iconv -t UTF-16 ;;
+    unicode_text) sed 's/,/\t/g; s/$/\r/' | iconv -f UTF-8 -t UTF-16 ;;
     crlf) sed 's/$/\r/' ;;
     german) echo 'sep=;' && sed 's/,/;/g; s/1\.5/1,5/g; s/yes/WAHR/' ;;
     spaces) sed '1s/.*/\U&/; s/[^,]*/ "&" /g; s/ /\xc2\xa0/g' ;;
