@@ -50,7 +50,7 @@ const struct case_column *case_columns(size_t *count)
 
 struct test_case case_empty(void)
 {
-    struct test_case test = {.tolerance = (double)NAN, .place = "", .args_folder = "", .recipe = ""};
+    struct test_case test = {.tolerance = (double)NAN, .place = "", .args_folder = "", .recipe = "", .capture = ""};
     for (size_t i = 0; i < COUNT_OF(COLUMNS); i++)
         if (COLUMNS[i].form == CELL_TEXT)
             case_restore(NULL, &test, &COLUMNS[i], "");

@@ -36,6 +36,7 @@ struct test_case {
     const char *place;
     const char *args_folder; // where relative paths among the arguments start
     const char *recipe;      // a project's captured build (gen/project/recipe.h), or ""
+    const char *capture;     // the folder of the store that the recipe may read, or ""
     variant_list variants;
 };
 

@@ -208,6 +208,7 @@ static bool take_over(struct planner *planner, struct test_case *test, strings t
     strings_extend(arena, &flags, test->flags);
     test->flags = flags;
     test->recipe = project.recipe;
+    test->capture = project.folder;
     test->sources = project.sources;
     *archs = project.archs;
     for (size_t i = 0; i < project.notices.count; i++)

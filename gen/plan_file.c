@@ -39,6 +39,7 @@ static bool save_cases(struct arena *arena, const struct plan *plan, struct erro
         for (size_t c = 0; c < count; c++)
             vec_push(arena, &cells, row ? case_store(arena, &plan->cases.at[row - 1], &columns[c]) : columns[c].name);
         vec_push(arena, &cells, row ? plan->cases.at[row - 1].recipe : "recipe");
+        vec_push(arena, &cells, row ? plan->cases.at[row - 1].capture : "capture");
         table_write_row(&out, cells);
     }
     return save(arena, plan, "cases.csv", &out, error);
@@ -120,6 +121,7 @@ bool plan_load(struct arena *arena, const char *folder, struct plan *plan, struc
         for (size_t c = 0; c < count; c++)
             case_restore(arena, &test, &columns[c], table_cell(&cases, row, columns[c].name));
         test.recipe = table_cell(&cases, row, "recipe");
+        test.capture = table_cell(&cases, row, "capture");
         for (; next < variants.rows.count && text_equal(table_cell(&variants, next, "case"), test.name); next++)
             vec_push(arena, &test.variants,
                      (struct variant){

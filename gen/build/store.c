@@ -14,11 +14,9 @@
 #include <unistd.h>
 
 #define MANIFEST ".manifest"
-// Its presence says that the store has grown since it was last trimmed.
-#define GROWN "grown"
 
 // One file holds every lock: byte 0 for the store as a whole, and one byte for each key.
-enum { WHOLE_STORE = 0, HASH_DIGITS = 32 };
+enum { WHOLE_STORE = 0 };
 
 const char *store_default_root(struct arena *arena)
 {
@@ -56,6 +54,27 @@ void store_close(struct store *store)
     store->locks = -1;
 }
 
+bool store_take_whole(const struct store *store)
+{
+    return lock_byte(store, WHOLE_STORE, F_WRLCK, false);
+}
+
+void store_share_whole(const struct store *store)
+{
+    lock_byte(store, WHOLE_STORE, F_RDLCK, true);
+}
+
+bool store_mark_grown(struct arena *arena, const struct store *store, struct error *error)
+{
+    const char *grown = path_join(arena, store->root, STORE_GROWN);
+    return file_exists(grown) || file_write(grown, text_bytes(""), error);
+}
+
+void store_mark_used(const char *folder)
+{
+    utimensat(AT_FDCWD, folder, NULL, 0);
+}
+
 static off_t byte_of(const char *key)
 {
     struct hash hash = {0};
@@ -73,7 +92,7 @@ void store_unlock(const struct store *store, const char *key)
     lock_byte(store, byte_of(key), F_UNLCK, false);
 }
 
-static const char *folder_of(struct arena *arena, const struct store *store, const char *key)
+const char *store_entry_folder(struct arena *arena, const struct store *store, const char *key)
 {
     return text_format(arena, "%s/entries/%.2s/%s", store->root, key, key);
 }
@@ -82,7 +101,7 @@ static const char *folder_of(struct arena *arena, const struct store *store, con
 bool store_get(struct arena *arena, const struct store *store, const char *key, struct entry *entry)
 {
     *entry = (struct entry){.key = key};
-    const char *folder = folder_of(arena, store, key);
+    const char *folder = store_entry_folder(arena, store, key);
     const char *text = file_text(arena, path_join(arena, folder, MANIFEST));
     const char *listing = text ? text_past(text, "\n") : NULL;
     if (!listing || !text_starts(text, hash_of(arena, text_bytes(listing))))
@@ -90,12 +109,12 @@ bool store_get(struct arena *arena, const struct store *store, const char *key, 
     strings lines = text_lines(arena, listing);
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.at[i];
-        const char *name = line + 2 * ((size_t)HASH_DIGITS + 1);
+        const char *name = line + 2 * ((size_t)STORE_KEY_DIGITS + 1);
         vec_push(arena, &entry->files,
-                 (struct stored_file){name, path_join(arena, folder, name), text_slice(arena, line, HASH_DIGITS),
-                                      text_slice(arena, line + HASH_DIGITS + 1, HASH_DIGITS)});
+                 (struct stored_file){name, path_join(arena, folder, name), text_slice(arena, line, STORE_KEY_DIGITS),
+                                      text_slice(arena, line + STORE_KEY_DIGITS + 1, STORE_KEY_DIGITS)});
     }
-    utimensat(AT_FDCWD, folder, NULL, 0);
+    store_mark_used(folder);
     return true;
 }
 
@@ -119,7 +138,7 @@ bool stored_file_intact(const struct stored_file *file)
 void store_drop(const struct store *store, const char *key)
 {
     struct arena arena = {0};
-    const char *folder = folder_of(&arena, store, key);
+    const char *folder = store_entry_folder(&arena, store, key);
     file_remove(path_join(&arena, folder, MANIFEST));
     file_remove(folder);
     arena_free(&arena);
@@ -163,14 +182,13 @@ static bool publish(struct arena *arena, const struct store *store, const char *
 {
     if (store_get(arena, store, key, entry) && all_intact(entry))
         return true;
-    const char *folder = folder_of(arena, store, key);
+    const char *folder = store_entry_folder(arena, store, key);
     store_drop(store, key);
     if (!file_make_folder(path_folder(arena, folder), error))
         return false;
     if (rename(work, folder) != 0 || !store_get(arena, store, key, entry))
         return error_errno(error, "cannot write %s", folder);
-    const char *grown = path_join(arena, store->root, GROWN);
-    return file_exists(grown) || file_write(grown, text_bytes(""), error);
+    return store_mark_grown(arena, store, error);
 }
 
 bool store_commit(struct arena *arena, const struct store *store, const char *key, const char *work, strings names,
@@ -188,92 +206,4 @@ bool store_commit(struct arena *arena, const struct store *store, const char *ke
         store_unlock(store, hash);
     file_remove(work);
     return ok;
-}
-
-struct use {
-    const char *folder;
-    double time;
-    double bytes;
-};
-
-static int oldest_first(const void *a, const void *b)
-{
-    double difference = ((const struct use *)a)->time - ((const struct use *)b)->time;
-    return (difference > 0) - (difference < 0);
-}
-
-static struct use measure(const char *folder)
-{
-    enum { STAT_BLOCK_BYTES = 512 };
-    struct arena arena = {0};
-    struct stat status = {0};
-    stat(folder, &status);
-    struct use use = {folder, (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9,
-                      (double)status.st_blocks * STAT_BLOCK_BYTES};
-    strings names = file_list(&arena, folder);
-    for (size_t i = 0; i < names.count; i++)
-        if (stat(path_join(&arena, folder, names.at[i]), &status) == 0)
-            use.bytes += (double)status.st_blocks * STAT_BLOCK_BYTES;
-    arena_free(&arena);
-    return use;
-}
-
-// The store may have been put in a folder that holds the user's own files, under the same names as its folders.
-static bool is_key(const char *name)
-{
-    return strlen(name) == HASH_DIGITS && strspn(name, "0123456789abcdef") == HASH_DIGITS;
-}
-
-static void remove_work(struct arena *arena, const struct store *store)
-{
-    const char *work = path_join(arena, store->root, "work");
-    strings names = file_list(arena, work);
-    for (size_t i = 0; i < names.count; i++)
-        if (is_key(names.at[i]))
-            file_remove(path_join(arena, work, names.at[i]));
-}
-
-static void remove_oldest(struct arena *arena, const struct store *store, double most_bytes, const struct map *keep)
-{
-    VEC(struct use) uses = {0};
-    double total = 0;
-    const char *entries = path_join(arena, store->root, "entries");
-    strings shelves = file_list(arena, entries);
-    for (size_t s = 0; s < shelves.count; s++) {
-        strings keys = file_list(arena, path_join(arena, entries, shelves.at[s]));
-        for (size_t k = 0; k < keys.count; k++) {
-            if (!is_key(keys.at[k]))
-                continue;
-            vec_push(arena, &uses, measure(folder_of(arena, store, keys.at[k])));
-            total += uses.at[uses.count - 1].bytes;
-        }
-    }
-    if (uses.count)
-        qsort(uses.at, uses.count, sizeof *uses.at, oldest_first);
-    for (size_t i = 0; i < uses.count && total > most_bytes; i++) {
-        if (map_get(keep, uses.at[i].folder))
-            continue;
-        store_drop(store, path_name(uses.at[i].folder));
-        total -= uses.at[i].bytes;
-    }
-}
-
-void store_trim(const struct store *store, double most_bytes, const struct map *keep)
-{
-    struct arena arena = {0};
-    const char *grown = path_join(&arena, store->root, GROWN);
-    const char *cap_path = path_join(&arena, store->root, "cap");
-    const char *old_cap = file_text(&arena, cap_path);
-    const char *cap = text_format(&arena, "%.0f\n", most_bytes);
-    if ((file_exists(grown) || !old_cap || !text_equal(old_cap, cap)) &&
-        lock_byte(store, WHOLE_STORE, F_WRLCK, false)) {
-        // Nobody else has the store open, so whatever lies in work/ was left by a kill.
-        remove_work(&arena, store);
-        remove_oldest(&arena, store, most_bytes, keep);
-        struct error ignored;
-        file_write(cap_path, text_bytes(cap), &ignored);
-        file_remove(grown);
-        lock_byte(store, WHOLE_STORE, F_RDLCK, true);
-    }
-    arena_free(&arena);
 }

@@ -1,7 +1,6 @@
 // The store: built stages by key, kept between runs. An entry is a folder that appears whole, by one rename, and is
 // made under a lock on its key, so neither a kill nor a second command can leave half of one.
 #pragma once
-#include "base/map.h"
 #include "base/text.h"
 
 struct store {
@@ -23,11 +22,18 @@ struct entry {
 
 // The file of an entry that holds what its program printed.
 #define STORE_LOG ".log"
+// The file whose presence says that the store has grown since it was last trimmed.
+#define STORE_GROWN "grown"
+// The folder of captured projects, each under its key.
+#define STORE_PROJECTS "projects"
+
+enum { STORE_KEY_DIGITS = 32 };
 
 const char *store_default_root(struct arena *arena);
 // While a store is open, no other command trims it.
 bool store_open(struct arena *arena, const char *root, struct store *store, struct error *error);
 void store_close(struct store *store);
+const char *store_entry_folder(struct arena *arena, const struct store *store, const char *key);
 bool store_get(struct arena *arena, const struct store *store, const char *key, struct entry *entry);
 // NULL if the entry has no such file.
 const struct stored_file *entry_file(const struct entry *entry, const char *name);
@@ -43,5 +49,10 @@ bool store_begin(struct arena *arena, const struct store *store, const char *key
 // Keeps the named files of a work folder, and removes the rest. With no `key`, their content makes one.
 bool store_commit(struct arena *arena, const struct store *store, const char *key, const char *work, strings names,
                   struct entry *entry, struct error *error);
-// Removes the entries that were used longest ago until the rest fits, sparing the folders that are keys of `keep`.
-void store_trim(const struct store *store, double most_bytes, const struct map *keep);
+
+// What trimming goes by. Entries mark themselves.
+bool store_mark_grown(struct arena *arena, const struct store *store, struct error *error);
+void store_mark_used(const char *folder);
+// False if another command has the store open. Otherwise none can open it until it is shared again.
+bool store_take_whole(const struct store *store);
+void store_share_whole(const struct store *store);

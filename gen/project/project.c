@@ -191,12 +191,15 @@ bool project_capture(struct arena *arena, const struct settings *settings, const
     };
     struct site *site = &capturing.site;
     const char *key = key_of(&capturing, toolkits);
-    site->folder = text_format(arena, "%s/projects/%s", site->store, key);
+    site->folder = text_format(arena, "%s/" STORE_PROJECTS "/%s", site->store, key);
     site->tree = site_path(site, "tree");
     site->roots = STRINGS(arena, site->project);
     bool ok = (store_lock(&store, key, true) || error_errno(error, "cannot lock the store %s", store.root)) &&
-              (load(&capturing) || capture(&capturing, test->name, toolkits, error) ||
+              (load(&capturing) ||
+               (store_mark_grown(arena, &store, error) && capture(&capturing, test->name, toolkits, error)) ||
                error_at(error, "cannot take over the build in %s", named));
+    project->folder = site->folder;
+    store_mark_used(site->folder);
     store_close(&store);
     return ok;
 }

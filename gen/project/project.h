@@ -9,6 +9,7 @@ struct project {
     strings sources;
     strings archs;
     strings notices;
+    const char *folder; // in the store
 };
 
 // `toolkits` are tried in turn, since a project may no longer build with one of them.

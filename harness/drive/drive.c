@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "gen/build/trim.h"
 #include "harness/drive/compile.h"
 #include "harness/drive/edits.h"
 #include "harness/drive/environment.h"
@@ -71,12 +72,13 @@ static void add_notices(struct night *night)
 }
 
 // Spares what this report names, so that its binaries are there when someone reads it.
-static void trim_store(const struct night *night)
+static void trim_around_report(const struct night *night)
 {
     struct arena arena = {0};
     struct map keep = {.arena = &arena};
     for (size_t c = 0; c < night->report.outcomes.count; c++) {
         const struct trial *trial = &night->report.outcomes.at[c]->trial;
+        map_put(&keep, trial->test->capture, &keep);
         for (size_t i = 0; i < trial->test->variants.count; i++) {
             const struct build *build = &trial->entrants[i].build;
             strings paths = STRINGS(&arena, build->binary);
@@ -88,7 +90,7 @@ static void trim_store(const struct night *night)
                 map_put(&keep, path_folder(&arena, paths.at[p]), &keep);
         }
     }
-    store_trim(&night->store, night->plan->settings.store_bytes, &keep);
+    trim_store(&night->store, night->plan->settings.store_bytes, &keep);
     arena_free(&arena);
 }
 
@@ -200,7 +202,7 @@ bool drive_plan(struct arena *arena, const struct plan *plan, struct gpu *gpu, e
     *report = night.report;
     ok = ok && folder_set_round(arena, plan->folder, (struct round){night.round, report->finished}, error);
     if (ok && report->finished)
-        trim_store(&night);
+        trim_around_report(&night);
     night_close(&night);
     return ok;
 }

@@ -118,6 +118,28 @@ test_ninja_notices_edits_and_captures_only_when_it_must() {
     said 'new\.c:1:.*error'
 }
 
+# shellcheck disable=SC2016
+test_the_cap_removes_an_old_capture_and_the_next_run_captures_again() {
+    local name first
+    for name in first second; do
+        says WORD $name/main.c
+        rules $name 'app: main.c word.h' '>$(CC) -include word.h $< -o $@' 'word.h:' ">echo '#define WORD \"$name\"' >\$@"
+    done
+    matrix only
+    run 0 --make first
+    first=$(dirname "$STORE"/projects/*/capture.csv)
+    # Using a capture counts, though nothing in it changes.
+    touch -d '8 days ago' "$first"
+    run 0 --make first
+    REPORT=other run 0 --make second --store-size 0.000001
+    [[ -f $first/capture.csv ]] || fail 'a capture in recent use is gone'
+    touch -d '8 days ago' "$first"
+    REPORT=other run 0 --make second --store-size 0.000002
+    [[ ! -e $first ]] || fail 'the old capture is still there'
+    exits 0 ninja -C "$REPORT" rerun
+    equal "$(printed baseline)" first
+}
+
 test_an_edit_to_a_generator_is_noticed() {
     copy tally
     matrix own

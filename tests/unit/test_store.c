@@ -1,10 +1,11 @@
 #include "base/hash.h"
 #include "gen/build/depends.h"
-#include "gen/build/store.h"
+#include "gen/build/trim.h"
 #include "tests/unit/support.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <time.h>
 
 enum { ENTRY_BYTES = 200000 };
 
@@ -106,10 +107,37 @@ TEST(trimming_takes_the_oldest_that_nobody_needs)
             map_put(&keep, folder, &keep);
     }
     struct store other = open_store("full");
-    store_trim(&store, 0, &keep);
+    trim_store(&store, 0, &keep);
     store_close(&other);
-    store_trim(&store, 2.7 * ENTRY_BYTES, &keep);
+    trim_store(&store, 2.7 * ENTRY_BYTES, &keep);
     assert_true(has(&store, "kept") && !has(&store, "old") && has(&store, "new"));
+    store_close(&store);
+}
+
+static const char *put_project(const struct store *store, const char *name, time_t used)
+{
+    const char *folder = text_format(arena, "%s/" STORE_PROJECTS "/%s", path_real(arena, store->root), key_of(name));
+    assert_ok(file_copy(folder_of(put(store, name, false)), path_join(arena, folder, "generated/deep"), &error));
+    store_drop(store, key_of(name));
+    struct timespec times[] = {{.tv_sec = used}, {.tv_sec = used}};
+    assert_int_equal(utimensat(AT_FDCWD, folder, times, 0), 0);
+    return folder;
+}
+
+TEST(trimming_counts_projects_and_spares_those_that_a_build_may_need)
+{
+    struct store store = open_store("projects");
+    const char *kept = put_project(&store, "kept", 1);
+    const char *oldest = put_project(&store, "oldest", 2);
+    const char *old = put_project(&store, "old", 3);
+    const char *recent = put_project(&store, "recent", time(NULL) - 3600);
+    struct map keep = {.arena = arena};
+    map_put(&keep, kept, &keep);
+    trim_store(&store, 3.7 * ENTRY_BYTES, &keep);
+    assert_true(!file_exists(oldest) && file_exists(old));
+    trim_store(&store, 0, &keep);
+    assert_true(file_exists(kept) && !file_exists(old) && file_exists(recent));
+    assert_int_equal(file_list(arena, path_join(arena, store.root, "work")).count, 0);
     store_close(&store);
 }
 
@@ -117,12 +145,13 @@ TEST(trimming_clears_abandoned_work_and_nothing_of_the_user_s)
 {
     const char *thesis = scratch_file("home/work/thesis.tex", "");
     const char *diary = scratch_file("home/entries/20/2026/diary.txt", "");
+    const char *plans = scratch_file("home/projects/house/plans.txt", "");
     struct store store = open_store("home");
     const char *work = NULL;
     assert_ok(store_begin(arena, &store, key_of("killed"), &work, &error));
-    store_trim(&store, 0, &(struct map){.arena = arena});
+    trim_store(&store, 0, &(struct map){.arena = arena});
     assert_false(file_exists(work));
-    assert_true(file_exists(thesis) && file_exists(diary));
+    assert_true(file_exists(thesis) && file_exists(diary) && file_exists(plans));
     store_close(&store);
 }
 
@@ -149,6 +178,7 @@ int main(void)
         cmocka_unit_test(damage_is_noticed_and_mended),
         cmocka_unit_test(a_key_has_one_holder),
         cmocka_unit_test(trimming_takes_the_oldest_that_nobody_needs),
+        cmocka_unit_test(trimming_counts_projects_and_spares_those_that_a_build_may_need),
         cmocka_unit_test(trimming_clears_abandoned_work_and_nothing_of_the_user_s),
         cmocka_unit_test(dependencies_survive_their_escapes),
         cmocka_unit_test(a_command_depends_on_its_files_and_libraries),
