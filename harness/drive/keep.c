@@ -31,12 +31,24 @@ static bool keep_bytes(struct night *night, struct outcome *outcome, const char 
     return ok;
 }
 
+// A file has one role, and a source is shown and has its includes followed.
+static void forget_input(struct outcome *outcome, const char *name)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < outcome->files.count; i++)
+        if (!text_equal(outcome->files.at[i].role, "input") || !text_equal(outcome->files.at[i].name, name))
+            outcome->files.at[kept++] = outcome->files.at[i];
+    outcome->files.count = kept;
+}
+
 static void keep_file(struct night *night, struct outcome *outcome, const char *role, const char *name,
                       const char *path)
 {
     struct arena scratch = {0};
     struct bytes data;
     struct error ignored;
+    if (text_equal(role, "source") && file_is_regular(path))
+        forget_input(outcome, name);
     if (!has_file(outcome, name) && file_read(&scratch, path, &data, &ignored))
         keep_bytes(night, outcome, role, name, data);
     arena_free(&scratch);

@@ -55,6 +55,35 @@ test_output_is_judged_as_the_tool_judges_it() {
     repro 1
 }
 
+test_the_script_takes_the_first_nvcc_in_path() {
+    local shell
+    modes good status
+    run 1 "$PROGRAMS/misbehave.c" --no-explain
+    unpack misbehave
+    mkdir bin
+    printf '%s\n' '#!/bin/sh' "touch '$PWD/called'" "exec '$(toolkit)/bin/nvcc' \"\$@\"" >bin/nvcc
+    chmod +x bin/nvcc
+    for shell in sh bash; do
+        exits 0 env -u NVCC PATH="$PWD/bin:$PATH" CUDA_HOME="$PWD/absent" $shell "$TICKET/repro.sh"
+        rm called
+    done
+}
+
+test_a_source_among_the_data_stays_a_source() {
+    mkdir tree far
+    echo '#define WORD "far"' >far/word.h
+    echo text >tree/in.txt
+    printf '%s\n' "#include \"$PWD/far/word.h\"" '#include <stdio.h>' \
+        'int main(void) { return puts(WORD) < 0 || !fopen("tree/main.c", "r") || BAD; }' >tree/main.c
+    matrix good=-DBAD=0 bad=-DBAD=1
+    run 1 tree/main.c --data tree --no-explain
+    equal "$(cells record/files.csv role "name=$PWD/tree/main.c")" source
+    equal "$(cells record/files.csv name role=input)" "$PWD/tree/in.txt"
+    unpack main
+    rm -r tree far
+    repro 0
+}
+
 test_a_flaky_program_must_both_pass_and_fail() {
     export RECORD=$PWD/record
     modes flake

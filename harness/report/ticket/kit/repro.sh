@@ -37,7 +37,8 @@ clock() {
 
 find_nvcc() {
     for candidate in "${1:-nvcc}" "${1:-${CUDA_HOME:-${CUDA_PATH:-/usr/local/cuda}}/bin/nvcc}"; do
-        found=$(command -v "$candidate") && [ -f "$found" ] && [ -x "$found" ] || continue
+        # The function of that name, below, would hide the one in PATH.
+        found=$(unset -f nvcc && command -v "$candidate") && [ -f "$found" ] && [ -x "$found" ] || continue
         case $found in /*) ;; *) found=$PWD/$found ;; esac
         return
     done
