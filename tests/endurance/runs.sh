@@ -1,21 +1,18 @@
 # shellcheck shell=bash
 # A long night. What leaked a file even once in a hundred runs would not get through it.
 ulimit -n 64
-# Under 50 bytes a run. Nights of equal length differ by about half of it.
+# Under 50 bytes a run.
 readonly MOST_GROWTH_KB=400
 
 # peak COMMAND...: runs it, and adds the most memory that it had, in KB, to PEAKS. Only a verdict may make it fail.
 peak() {
-    local now last=0 status=0
-    "$@" >said.txt 2>&1 &
-    while now=$(awk '/^VmHWM/ { print $2 }' "/proc/$!/status" 2>/dev/null) && [[ -n $now ]]; do
-        last=$now
-        sleep 0.01
-    done
-    wait $! || status=$?
+    local status=0
+    rm -f peak.txt
+    # Random addresses alone move the peak by 500 KB. The path is relative, since the loader splits it at spaces.
+    setarch -R env LD_PRELOAD=./peak.so PEAK_FILE="$PWD/peak.txt" "$@" >said.txt 2>&1 || status=$?
     cat said.txt
     matches "$status" '^[01]$' 'the exit status'
-    PEAKS+=("$last")
+    PEAKS+=("$(cat peak.txt)")
 }
 
 # nights RUNS OPTION...: the night, its resumption, and a short one after it in the same folder.
@@ -33,7 +30,9 @@ nights() {
 # stays_flat OPTION...
 stays_flat() {
     local i
+    setarch -R true || skip 'addresses cannot be fixed here'
     PEAKS=()
+    cc -shared -fPIC -o peak.so "$ROOT/tests/endurance/peak.c"
     nights 1000 "$@"
     nights 10000 "$@"
     echo "KB at most, with 1,000 runs: ${PEAKS[*]:0:3}; with 10,000: ${PEAKS[*]:3}"
