@@ -43,6 +43,13 @@ exits() {
     equal "$status" "$wanted" 'the exit status'
 }
 
+# write_script PATH LINE...
+write_script() {
+    mkdir -p "$(dirname "$1")"
+    printf '%s\n' '#!/bin/sh' "${@:2}" >"$1"
+    chmod +x "$1"
+}
+
 # The default toolkit's folder.
 toolkit() { realpath "$("${NVCC:-nvcc}" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p')/.."; }
 

@@ -48,8 +48,7 @@ test_a_budget_takes_the_telling_first_and_is_resumed() {
 
 test_a_budget_ends_the_first_build_and_what_is_left_of_an_earlier_one_is_no_result() {
     export RECORD=$PWD/record.txt GATE=$PWD/gate
-    printf '%s\n' '#!/bin/sh' "case \"\$*\" in *own.c*) [ ! -e $PWD/slow ] || exec sleep 1000 ;; esac" 'exec gcc "$@"' >compiler
-    chmod +x compiler
+    write_script compiler "case \"\$*\" in *own.c*) [ ! -e $PWD/slow ] || exec sleep 1000 ;; esac" 'exec gcc "$@"'
     cp "$PROGRAMS/misbehave.c" own.c
     modes good status gated
     in_background own.c --flags "-ccbin $PWD/compiler" --budget 1h

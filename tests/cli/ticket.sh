@@ -60,9 +60,7 @@ test_the_script_takes_the_first_nvcc_in_path() {
     modes good status
     run 1 "$PROGRAMS/misbehave.c" --no-explain
     unpack misbehave
-    mkdir bin
-    printf '%s\n' '#!/bin/sh' "touch '$PWD/called'" "exec '$(toolkit)/bin/nvcc' \"\$@\"" >bin/nvcc
-    chmod +x bin/nvcc
+    write_script bin/nvcc "touch '$PWD/called'" "exec '$(toolkit)/bin/nvcc' \"\$@\""
     for shell in sh bash; do
         exits 0 env -u NVCC PATH="$PWD/bin:$PATH" CUDA_HOME="$PWD/absent" $shell "$TICKET/repro.sh"
         rm called

@@ -83,9 +83,7 @@ test_a_project_that_only_the_old_toolkit_builds_is_captured_with_that() {
 
 test_a_host_compiler_that_is_too_new_for_one_toolkit() {
     needs_two_toolkits
-    mkdir bin
-    printf '#!/bin/sh\nexec g++ -U__GNUC__ -D__GNUC__=15 "$@"\n' >bin/g++
-    chmod +x bin/g++
+    write_script bin/g++ 'exec g++ -U__GNUC__ -D__GNUC__=15 "$@"'
     echo 'int main() {}' >empty.cu
     printf '%s\n' axis,value,flags,nvcc cuda,new,, "cuda,old,-ccbin bin/g++,$SECOND_NVCC" >matrix.csv
     run 0 empty.cu --no-explain

@@ -53,8 +53,7 @@ test_doctor_says_what_each_tool_is_for() {
     local pair
     exits 4 env PATH="$PWD" "$FLAGMATRIX" doctor
     for pair in cmake:--cmake make:--make sbatch:--slurm; do said "^${pair%:*} +MISSING .*${pair#*:}"; done
-    printf '#!/bin/sh\nexit 1\n' >sbatch
-    chmod +x sbatch
+    write_script sbatch 'exit 1'
     exits 4 env PATH="$PWD:$PATH" NVCC="$PWD/sbatch" "$FLAGMATRIX" doctor
     said '^sbatch +found .*--slurm'
     said '^nvcc +MISSING .*does not run'

@@ -35,19 +35,12 @@ test_nvcc_is_a_script_that_calls_a_toolkit_elsewhere() {
     matches "$(result only command)" " -I$PWD/hidden/"
 }
 
-# script PATH LINE...
-script() {
-    mkdir -p "$(dirname "$1")"
-    printf '%s\n' '#!/bin/sh' "${@:2}" >"$1"
-    chmod +x "$1"
-}
-
 test_what_a_script_adds_is_heeded_and_told() {
     mkdir site
     echo '#define PLACE "site"' >site/site.h
     printf '%s\n' '#if __has_include(<site.h>)' '#include <site.h>' '#else' '#define PLACE "none"' '#endif' \
         'int printf(const char *, ...);' 'int main(void) { printf("%s %d\n", PLACE, LEVEL); return BAD; }' >own.c
-    script bin/nvcc 'echo "site: CUDA, Version of the week"' "export CPATH=$PWD/site" \
+    write_script bin/nvcc 'echo "site: CUDA, Version of the week"' "export CPATH=$PWD/site" \
         "exec $(toolkit)/bin/nvcc -Xcompiler -Wall \"\$@\" -DLEVEL=\$LEVEL"
     export NVCC=$PWD/bin/nvcc LEVEL=1
     exits 0 "$FLAGMATRIX" doctor
@@ -66,7 +59,7 @@ test_what_a_script_adds_is_heeded_and_told() {
 test_another_compiler_behind_the_same_script_is_noticed() {
     local real
     real=$(command -v gcc)
-    script bin/gcc "exec $real \$CHOICE \"\$@\""
+    write_script bin/gcc "exec $real \$CHOICE \"\$@\""
     printf '%s\n' 'extern "C" int printf(const char *, ...);' 'int main() { printf("%d\n", (char)200); }' >sign.cu
     matrix only
     CHOICE=-fsigned-char PATH=$PWD/bin:$PATH run 0 sign.cu
