@@ -3,13 +3,16 @@
 ulimit -n 64
 # Under 50 bytes a run.
 readonly MOST_GROWTH_KB=400
+# Random addresses alone move the peak by 500 KB. A container may forbid fixing them.
+FIX_ADDRESSES=(setarch -R)
+"${FIX_ADDRESSES[@]}" true 2>/dev/null || FIX_ADDRESSES=()
 
 # peak COMMAND...: runs it, and adds the most memory that it had, in KB, to PEAKS. Only a verdict may make it fail.
 peak() {
     local status=0
     rm -f peak.txt
-    # Random addresses alone move the peak by 500 KB. The path is relative, since the loader splits it at spaces.
-    setarch -R env LD_PRELOAD=./peak.so PEAK_FILE="$PWD/peak.txt" "$@" >said.txt 2>&1 || status=$?
+    # The path is relative, since the loader splits it at spaces.
+    "${FIX_ADDRESSES[@]}" env LD_PRELOAD=./peak.so PEAK_FILE="$PWD/peak.txt" "$@" >said.txt 2>&1 || status=$?
     cat said.txt
     matches "$status" '^[01]$' 'the exit status'
     PEAKS+=("$(cat peak.txt)")
@@ -30,12 +33,12 @@ nights() {
 # stays_flat OPTION...
 stays_flat() {
     local i
-    setarch -R true || skip 'addresses cannot be fixed here'
     PEAKS=()
     cc -shared -fPIC -o peak.so "$ROOT/tests/endurance/peak.c"
     nights 1000 "$@"
     nights 10000 "$@"
     echo "KB at most, with 1,000 runs: ${PEAKS[*]:0:3}; with 10,000: ${PEAKS[*]:3}"
+    [[ ${#FIX_ADDRESSES[@]} -gt 0 ]] || skip 'open files and runs are right, but peaks cannot be compared here'
     for i in 0 1 2; do
         ((PEAKS[i] > 0 && PEAKS[i + 3] - PEAKS[i] < MOST_GROWTH_KB)) || fail 'memory grows with the runs'
     done
