@@ -48,6 +48,7 @@ bool elf_file_read(struct arena *arena, const char *path, struct elf_file *file)
     struct error ignored;
     if (!file_read(arena, path, &image, &ignored) || !image.size || elf_version(EV_CURRENT) == EV_NONE)
         return false;
+    file->image = image;
     Elf *elf = elf_memory((char *)image.at, image.size);
     bool ok = elf && read_sections(arena, elf, image, file);
     elf_end(elf);

@@ -16,6 +16,7 @@ struct elf_symbol {
 };
 
 struct elf_file {
+    struct bytes image; // a copy of the whole file, into which the sections point
     Elf64_Ehdr header;
     VEC(struct elf_section) sections; // by their number in the file
     VEC(struct elf_symbol) symbols;

@@ -34,10 +34,12 @@ build() {
     "$tool" gen "$@" -m "$here/136.csv" --arch "$arch" -j "$jobs" -o out --store store && ninja -C out -j "$jobs" variants
 }
 
-# loop SOURCE STEP SCRIPT: runs SCRIPT in a folder of its own for every STEPth variant, with the flags as arguments.
+# loop SOURCE STEP SCRIPT [PART PARTS]: runs SCRIPT in a folder of its own for every STEPth variant, with the flags as
+# arguments; or for one part of those.
 loop() {
     "$tool" list -m "$here/136.csv" | awk -F, -v step="$2" 'NR > 1 && NR % step == 0 { sub(/^\047/, "", $2); print $2 }' |
-        SOURCE=$1 xargs -P "$jobs" -L 1 sh -c "cd \"\$(mktemp -d -p .)\" && $3" sh -arch="$arch"
+        sed -n "${4-1}~${5-1}p" |
+        SOURCE=$1 xargs -r -P "$jobs" -L 1 sh -c "cd \"\$(mktemp -d -p .)\" && $3" sh -arch="$arch"
 }
 
 measure_shared() {
@@ -48,25 +50,31 @@ measure_shared() {
     rm -rf out store
 }
 
+# against_loop NAME TURNS: a machine's speed drifts, so the sides take turns: a whole shared build, then a part of the loop.
 against_loop() {
-    measure_shared "$here/$1.cu"
-    # shellcheck disable=SC2016 # for the loop's shell
-    measure loop "$here/$1.cu" "$every" 'nvcc "$@" "$SOURCE"'
-    local built whole
+    local turn shared=0 looped=0 each='' built
+    for turn in $(seq "$2"); do
+        measure_shared "$here/$1.cu"
+        shared=$(calculate "$shared + $shared_cpu / $2" 3) each+=" $shared_cpu"
+        # shellcheck disable=SC2016 # for the loop's shell
+        measure loop "$here/$1.cu" "$every" 'nvcc "$@" "$SOURCE"' "$turn" "$2"
+        looped=$(calculate "$looped + $cpu")
+    done
     built=$(find . -name a.out | wc -l)
-    whole=$(calculate "$cpu * 136 / $built")
-    echo "$1: CPU $shared_cpu s shared, $whole s for one nvcc call a variant ($built built): $(calculate "$whole / $shared_cpu")x"
+    looped=$(calculate "$looped * 136 / $built")
+    echo "$1: CPU $(calculate "$shared") s shared (the mean of$each), $looped s for one nvcc call a variant" \
+        "($built built): $(calculate "$looped / $shared")x"
     rm -rf tmp.*
 }
 
 bench_small() {
-    against_loop small
+    against_loop small 4
     [ "$every" = 1 ] || return 0
     measure build "$here/small.cu" --plain-nvcc
     echo "small: wall $shared_wall s shared, $wall s with --plain-nvcc, at -j $jobs: $(calculate "$wall / $shared_wall")x"
 }
 
-bench_thrust() { against_loop thrust; }
+bench_thrust() { against_loop thrust 1; }
 
 # The server is a child of this shell, so that its CPU time counts. sccache caches compiles only, so the link is apart.
 loop_through_sccache() {
