@@ -2,10 +2,11 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
 #include "gen/build/hang.h"
+#include "gen/build/levels.h"
+#include "gen/build/memo.h"
 #include "gen/toolkit.h"
 #include "gen/wrapper.h"
 
@@ -22,14 +23,6 @@ static const char *key_of(struct arena *arena, const struct job *job)
     hash_add_text(&hash, job->toolkit);
     hash_add_strings(&hash, job->command);
     return hash_text(arena, hash);
-}
-
-static const char *read_kept(struct arena *arena, const struct store *store, const char *key)
-{
-    struct entry entry;
-    const struct stored_file *file = store_get(arena, store, key, &entry) ? entry_file(&entry, STORE_LOG) : NULL;
-    const char *text = file ? file_text(arena, file->path) : NULL;
-    return text && text_equal(hash_of(arena, text_bytes(text)), file->content) ? text : NULL;
 }
 
 bool dry_run_is_kept(const struct store *store, const struct job *job)
@@ -65,19 +58,17 @@ static bool ask_nvcc(struct arena *arena, const struct store *store, const struc
     if (!store_begin(arena, store, key, &command.folder, error) ||
         !process_run(arena, &command, hang_is_noted(arena, note) ? SUSPECT_SHARE * limit : limit, &nvcc, error))
         return false;
+    file_remove(command.folder);
     if (nvcc.ending == ENDING_KILLED) {
         hang_note(arena, note);
-        file_remove(command.folder);
         return hang_error("its dry run", limit, error);
     }
     file_remove(note);
     // A refusal is not kept: its cause may be a full /tmp.
-    *text = process_succeeded(&nvcc) ? with_wrappers_settings(arena, job->nvcc, process_output(&nvcc)) : "";
-    struct entry entry;
-    bool ok = !**text || (file_write(path_join(arena, command.folder, STORE_LOG), text_bytes(*text), error) &&
-                          store_commit(arena, store, key, command.folder, STRINGS(arena, STORE_LOG), &entry, error));
-    file_remove(command.folder);
-    return ok;
+    *text = process_succeeded(&nvcc) ? levels_merge(arena, store, job->toolkit,
+                                                    with_wrappers_settings(arena, job->nvcc, process_output(&nvcc)))
+                                     : "";
+    return !**text || memo_put(arena, store, key, *text, error);
 }
 
 bool dry_run_get(struct arena *arena, const struct store *store, const struct job *job, const char **text,
@@ -88,12 +79,12 @@ bool dry_run_get(struct arena *arena, const struct store *store, const struct jo
         return true;
     }
     const char *key = key_of(arena, job);
-    *text = read_kept(arena, store, key);
+    *text = memo_get(arena, store, key);
     if (*text)
         return true;
     if (!store_lock(store, key, true))
         return error_errno(error, "cannot lock the store %s", store->root);
-    *text = read_kept(arena, store, key);
+    *text = memo_get(arena, store, key);
     bool ok = *text || ask_nvcc(arena, store, job, key, text, error);
     store_unlock(store, key);
     return ok;

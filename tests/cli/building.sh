@@ -126,3 +126,15 @@ test_only_the_stages_get_huge_pages_and_the_users_own_setting_wins() {
     GLIBC_TUNABLES='' REPORT=own run 0 tuned.cu --store own-store
     matches "$(grep -- '-o a.out' calls.txt)" '^ ' "the link under the user's setting"
 }
+
+test_host_levels_share_preprocessing_only_where_their_macros_are_equal() {
+    # shellcheck disable=SC2016 # for the script
+    write_script bin/g++ "echo \"\$*\" >>'$PWD/calls.txt'" 'case " $* " in *" -O3 "*) exec g++ -DHIGHEST "$@" ;; esac' 'exec g++ "$@"'
+    printf '%s\n' '#include <stdio.h>' 'int main() {' '#if defined HIGHEST' 'puts("highest");' '#elif defined __OPTIMIZE__' \
+        'puts("optimised");' '#else' 'puts("plain");' '#endif' '}' >levels.cu
+    matrix none one=-O1 two=-O2 three=-O3
+    run 1 levels.cu --flags "-ccbin $PWD/bin/g++" --no-explain
+    equal "$(printed baseline) $(printed v=one) $(printed v=two) $(printed v=three)" 'plain optimised optimised highest'
+    equal "$(grep -c -- ' -E .*levels.cpp4.ii' calls.txt)" 3 "the number of times that the host's side was preprocessed"
+    equal "$(grep -c -- ' -c .*-O2 .*levels.cudafe1.cpp' calls.txt)" 1 'the number of compiles at -O2'
+}
