@@ -9,13 +9,9 @@
 #include "gen/build/store.h"
 #include "gen/toolkit.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #define DEPENDS_FILE ".depends"
-// Compilers and the linker spend much of their time on page faults, so malloc is to grow by 32 MiB of huge pages at a
-// time. A tiny stage would only lose by clearing them. A C library that lacks a setting ignores it.
-#define HUGE_PAGES "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x2000000:glibc.malloc.mmap_threshold=0x2000000"
 
 const char *stage_placeholder(struct arena *arena, const char *wrapper)
 {
@@ -56,8 +52,6 @@ static bool run_program(struct arena *arena, const struct stage *stage, strings 
                               .folder = work,
                               .merge_errors = true};
     strings_extend(arena, &command.environment, environment);
-    if ((stage_is_heavy(stage) || stage->kind == STAGE_LINK) && !getenv("GLIBC_TUNABLES"))
-        vec_push(arena, &command.environment, "GLIBC_TUNABLES=" HUGE_PAGES);
     if (stage->kind == STAGE_SOURCE)
         strings_extend(arena, &command.arguments, STRINGS(arena, "-MD", "-MF", DEPENDS_FILE));
     // The work folder is named by the stage's key. A source's key does not tell whether its files have changed.

@@ -113,20 +113,6 @@ test_programs_that_share_a_link_keep_their_own_device_code() {
     equal "$(find "$STORE" -name a.out | wc -l)" 3
 }
 
-test_only_the_stages_get_huge_pages_and_the_users_own_setting_wins() {
-    unset GLIBC_TUNABLES
-    write_script bin/g++ "echo \"\${GLIBC_TUNABLES-unset} \$*\" >>'$PWD/calls.txt'" 'exec g++ "$@"'
-    printf '%s\n' '#include <stdio.h>' '#include <stdlib.h>' \
-        'int main() { puts(getenv("GLIBC_TUNABLES") ? "tuned" : "as usual"); }' >tuned.cu
-    matrix "only=-ccbin $PWD/bin/g++"
-    run 0 tuned.cu
-    equal "$(printed baseline)" 'as usual'
-    matches "$(grep -- '-o a.out' calls.txt)" '^glibc.malloc.hugetlb=1:' 'the link'
-    : >calls.txt
-    GLIBC_TUNABLES='' REPORT=own run 0 tuned.cu --store own-store
-    matches "$(grep -- '-o a.out' calls.txt)" '^ ' "the link under the user's setting"
-}
-
 test_host_levels_share_preprocessing_only_where_their_macros_are_equal() {
     # shellcheck disable=SC2016 # for the script
     write_script bin/g++ "echo \"\$*\" >>'$PWD/calls.txt'" 'case " $* " in *" -O3 "*) exec g++ -DHIGHEST "$@" ;; esac' 'exec g++ "$@"'
