@@ -66,8 +66,9 @@ static bool sizes_agree(struct array_reference reference)
     return true;
 }
 
-struct difference arrays_compare(struct arena *arena, struct array_reference reference, const struct element *type,
-                                 struct bytes data, struct tolerance tolerance)
+// Only a kernel's buffers start as poison. In a file, the same byte is a white pixel or the like.
+static struct difference compare(struct arena *arena, struct array_reference reference, const struct element *type,
+                                 struct bytes data, struct tolerance tolerance, bool poisoned)
 {
     if (!sizes_agree(reference))
         return (struct difference){DIFFERENCE_NONE, "not compared, since its size varies among the reference's runs"};
@@ -82,8 +83,14 @@ struct difference arrays_compare(struct arena *arena, struct array_reference ref
         arena, "%zu of %zu elements differ, the first at index %zu (%.*Lg instead of %.*Lg); largest error %.6Lg%s",
         tally.count, data.size / type->size, tally.first, digits, element_get(type, data.at, tally.first), digits,
         element_get(type, reference.runs[0].at, tally.first), tally.largest,
-        tally.unwritten ? text_format(arena, "; %zu seem unwritten", tally.unwritten) : "");
+        poisoned && tally.unwritten ? text_format(arena, "; %zu seem unwritten", tally.unwritten) : "");
     return (struct difference){tally.new_nans ? DIFFERENCE_NEW_NAN : DIFFERENCE_FOUND, detail};
+}
+
+struct difference arrays_compare(struct arena *arena, struct array_reference reference, const struct element *type,
+                                 struct bytes data, struct tolerance tolerance)
+{
+    return compare(arena, reference, type, data, tolerance, true);
 }
 
 // Two 32-bit values also read as a double, in which the first hardly counts. The low half of a real double is random
@@ -122,7 +129,7 @@ static const struct element *close_as_floats(struct array_reference reference, s
 struct difference arrays_compare_file(struct arena *arena, struct array_reference reference, struct bytes data,
                                       struct tolerance tolerance)
 {
-    struct difference difference = arrays_compare(arena, reference, element_named("u8"), data, tolerance);
+    struct difference difference = compare(arena, reference, element_named("u8"), data, tolerance, false);
     const struct element *type = difference.kind ? close_as_floats(reference, data, tolerance) : NULL;
     if (type)
         return (struct difference){

@@ -21,6 +21,12 @@ TEST(a_difference_gives_count_index_and_largest_error)
     assert_true(compare("u64", ARRAY(uint64_t, UINT64_MAX - 1), ARRAY(uint64_t, UINT64_MAX - 2)).kind);
 }
 
+TEST(a_white_pixel_in_a_file_is_not_called_unwritten)
+{
+    assert_string_equal(compare(NULL, ARRAY(uint8_t, 0, 250, 7), ARRAY(uint8_t, 0, 255, 7)).detail,
+                        "1 of 3 elements differ, the first at index 1 (255 instead of 250); largest error 5");
+}
+
 TEST(floats_have_a_tolerance_and_a_new_nan_stands_out)
 {
     assert_false(compare("f32", ARRAY(float, 100, 0, NAN), ARRAY(float, 100.005F, -0.0F, -NAN)).kind);
@@ -79,6 +85,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_difference_gives_count_index_and_largest_error),
+        cmocka_unit_test(a_white_pixel_in_a_file_is_not_called_unwritten),
         cmocka_unit_test(floats_have_a_tolerance_and_a_new_nan_stands_out),
         cmocka_unit_test(what_varies_among_the_runs_gets_room),
         cmocka_unit_test(a_file_is_read_as_floats_only_where_that_is_plausible),
