@@ -30,6 +30,9 @@ bool flags_check_compiler(const char *path, struct error *error);
 strings flags_drop(struct arena *arena, strings own, strings others);
 // Like flags_drop, and also without those that nvcc refuses beside one of `others`.
 strings flags_make_room(struct arena *arena, strings own, strings others);
+// Without those that only write a listing, such as a dependency file or a link map; also inside -Xcompiler and its
+// like.
+strings flags_drop_listings(struct arena *arena, strings words);
 bool flags_debug_device(struct arena *arena, strings words);
 bool flags_relocatable(struct arena *arena, strings words);
 // Whether nvcc compiles a file of this name, rather than only linking it.

@@ -253,7 +253,7 @@ static bool read_and_keep(struct arena *arena, const char *text, const char *fol
     struct arena scratch = {0};
     strings read = {0};
     bool ok = !*text || read_flags(&scratch, text, folder, for_nvcc, &read, error);
-    *words = strings_copy(arena, read);
+    *words = strings_copy(arena, for_nvcc ? flags_drop_listings(&scratch, read) : read);
     arena_free(&scratch);
     return ok;
 }

@@ -7,6 +7,7 @@
 #include "gen/build/hang.h"
 #include "gen/build/memo.h"
 #include "gen/build/stages.h"
+#include "gen/flags.h"
 #include "gen/toolkit.h"
 
 #include <math.h>
@@ -36,7 +37,7 @@ static strings question_of(struct arena *arena, strings line)
             vec_push(arena, &words, word);
     }
     strings_extend(arena, &words, STRINGS(arena, "-dM", "/dev/null"));
-    return words;
+    return flags_drop_listings(arena, words);
 }
 
 static const char *ask(const struct asker *asker, strings question, const char *key)

@@ -124,8 +124,7 @@ static void add_words(struct parser *parser, flag_list flags)
             add_input(parser, library);
         if (text_equal(flag->name, "dc"))
             vec_push(arena, &call->words, "-rdc=true");
-        if (!text_among(flag->name, BOOKKEEPING) && !text_starts(text, "-Wp,-M") &&
-            !text_starts(text, "-Wl,--dependency-file"))
+        if (!text_among(flag->name, BOOKKEEPING))
             strings_extend(arena, &call->words, library ? STRINGS(arena, library) : flag->words);
     }
 }
@@ -168,7 +167,7 @@ static void parse_compiler(struct parser *parser, strings words, bool nvcc)
     struct arena *arena = parser->arena;
     struct tool_call *call = &parser->call;
     words = nvcc ? (strings){words.at + 1, words.count - 1, 0} : unglue(arena, words);
-    flag_list flags = flags_parse(arena, flags_map_paths(arena, words, locate, parser));
+    flag_list flags = flags_parse(arena, flags_map_paths(arena, flags_drop_listings(arena, words), locate, parser));
     call->action = action_of(flags, nvcc);
     add_words(parser, flags);
     call->archs = nvcc ? arch_targets(arena, words) : (strings){0};

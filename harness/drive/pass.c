@@ -39,7 +39,9 @@ static void assemble_steadily(struct night *night, bool built, strings gpu_ids)
             return;
         struct error error;
         if (rebuilds == MOST_REBUILDS) {
-            night->halted = text_format(night->arena, "%s keeps changing while it is built; run a copy of it", edited);
+            night->halted = text_format(
+                night->arena,
+                "%s keeps changing while it is built; run a copy of it, or remove the option that writes it", edited);
             return;
         }
         compile_forget(night->arena, night->plan);

@@ -184,6 +184,20 @@ test_folders_beside_the_project_are_not_written_either() {
 }
 
 # shellcheck disable=SC2016
+test_listings_that_a_build_asks_for_are_not_written_into_its_tree() {
+    says '"listed"' listed/main.cu
+    rules listed 'app: main.o' '>nvcc $< -Xlinker -Map -Xlinker $(CURDIR)/app.map -o $@' \
+        'main.o: main.cu' '>nvcc -O2 -Xcompiler -MMD,-MF,$(CURDIR)/main.d,-Wall -c $< -o $@'
+    snapshot listed >before
+    matrix own "other=-O3 -Xcompiler -MD,-MF,$PWD/listed/other.d"
+    run 0 --make listed
+    verdict other ok
+    equal "$(printed baseline)" listed
+    matches "$(result own command)" ' -Xcompiler -Wall '
+    snapshot listed | diff before -
+}
+
+# shellcheck disable=SC2016
 test_a_prebuilt_library_is_linked_and_named() {
     says 'word()' p/main.c
     echo 'const char *word(void) { return "bought"; }' >word.c

@@ -41,6 +41,24 @@ TEST(pairs_that_nvcc_refuses_are_parted)
     assert_words(make_room("-Xptxas --opt-level,3", "-G"), "");
 }
 
+static strings unlisted(const char *words)
+{
+    return flags_drop_listings(arena, shell_words(arena, words));
+}
+
+TEST(options_that_only_write_a_listing_are_left_out)
+{
+    assert_words(unlisted("-O2 -Xcompiler -MMD,-MF,/p/a.d,-Wall -lm"), "-O2 -Xcompiler -Wall -lm");
+    assert_words(unlisted("-Xcompiler '-MD -MF/p/a.d' -Xcompiler -MT -Xcompiler a.o -g"), "-g");
+    assert_words(unlisted("-Xlinker -Map -Xlinker /p/a.map -Xlinker=--Map=/p/b.map,-s"), "-Xlinker -s");
+    assert_words(unlisted("-Wl,-Map,/p/a.map,--gc-sections -Wl,--dependency-file=/p/a.d"), "-Wl,--gc-sections");
+    assert_words(unlisted("-Wp,-MMD,/p/a.d,-DN=1 -Wa,-adhln=/p/a.lst -fopt-info-vec=/p/a.txt -MF /p/a.d"), "-Wp,-DN=1");
+    assert_string_equal(unlisted("-Xcompiler '\"-Wl,-Map=/p/a.map,-z,now\"'").at[1], "-Wl\\,-z\\,now");
+    const char *others = "'-Xcompiler=-Wall -fopenmp' -Xlinker -rpath,/p -Wl,-z,now -Wa,--noexecstack -DMF -fopt-info";
+    assert_string_equal(shell_join(arena, unlisted(others)), others);
+    assert_words(unlisted("-Xcompiler= -Wl,"), "-Xcompiler= -Wl,");
+}
+
 TEST(drop_removes_only_what_it_names)
 {
     assert_words(flags_drop(arena, words("--device-debug -g -Xptxas -O3"), words("-G")), "-g -Xptxas -O3");
@@ -152,6 +170,7 @@ int main(void)
         cmocka_unit_test(host_and_device_levels_are_apart),
         cmocka_unit_test(a_list_loses_only_what_conflicts),
         cmocka_unit_test(pairs_that_nvcc_refuses_are_parted),
+        cmocka_unit_test(options_that_only_write_a_listing_are_left_out),
         cmocka_unit_test(drop_removes_only_what_it_names),
         cmocka_unit_test(options_are_known_by_their_meaning),
         cmocka_unit_test(paths_become_absolute),
