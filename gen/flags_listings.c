@@ -24,7 +24,9 @@ static enum listing listing_of(const char *part, char tool)
 // The letter of a word like -Wl,a,b, or 0.
 static char passed_to(const char *word)
 {
-    return text_starts(word, "-W") && word[2] && strchr("pal", word[2]) && word[3] == ',' ? word[2] : (char)0;
+    if (text_starts(word, "-W") && word[2] && strchr("pal", word[2]) && word[3] == ',')
+        return word[2];
+    return 0;
 }
 
 // An option's file may stand in the next flag, as in `-Xlinker -Map -Xlinker FILE`; `pending` carries that over.

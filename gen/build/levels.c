@@ -27,10 +27,10 @@ struct asker {
 // out, so that most lines ask the same question.
 static strings question_of(struct arena *arena, strings line)
 {
-    strings words = STRINGS(arena, line.at[0]);
-    for (size_t i = 1; i < line.count; i++) {
+    strings words = {0};
+    for (size_t i = 0; i < line.count; i++) {
         const char *word = line.at[i];
-        bool source = i + 1 < line.count && text_equal(line.at[i + 1], "-o");
+        bool source = i > 0 && i + 1 < line.count && text_equal(line.at[i + 1], "-o");
         if (text_among(word, NAMING_OPTIONS))
             i++;
         else if (!source && !text_starts(word, "-D") && !text_starts(word, "-U") && !text_starts(word, "-I"))
