@@ -10,7 +10,6 @@ every=${EVERY:-1}
 arch=${ARCH:-sm_90}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cd "$work"
 
 # measure COMMAND...: sets wall and cpu, in seconds.
 measure() {
@@ -64,7 +63,6 @@ against_loop() {
     looped=$(calculate "$looped * 136 / $built")
     echo "$1: CPU $(calculate "$shared") s shared (the mean of$each), $looped s for one nvcc call a variant" \
         "($built built): $(calculate "$looped / $shared")x"
-    rm -rf tmp.*
 }
 
 bench_small() {
@@ -98,7 +96,6 @@ bench_sccache() {
     cpu=$(calculate "$cpu * 136 / $built")
     echo "sccache: CPU $shared_cpu s shared, $cpu s through $(sccache --version) ($built built," \
         "$(awk '/^Cache hits  / { print $NF; exit }' log) hits): $(calculate "$cpu / $shared_cpu")x"
-    rm -rf tmp.* sccache
 }
 
 bench_generate() {
@@ -115,7 +112,6 @@ bench_generate() {
             "$cold s without${first:+: $(calculate "$wall / $first")x the time of a tenth}"
         first=$wall
     done
-    rm -rf store
 }
 
 launch_in_processes() {
@@ -171,4 +167,9 @@ bench_bundled() {
 
 [ $# -gt 0 ] || set -- small sccache thrust generate kernels timing bundled
 echo "$(nproc) cores, $(nvcc --version | sed -n 's/.*release /CUDA /p')"
-for name; do "bench_$name"; done
+# Each in an empty folder, since some count the programs that they find there.
+for name; do
+    cd "$(mktemp -d -p "$work")"
+    "bench_$name"
+    rm -rf "$PWD"
+done
