@@ -45,8 +45,7 @@ static const struct run *earlier_aid(const struct program *program, enum role ro
 static void show(struct night *night, const struct order *order, const char *tool)
 {
     struct arena arena = {0};
-    progress_show(&night->progress, night->work_done, night->work_total,
-                  text_format(&arena, "%s %s (%s)", order->test->name, order->variant->name, tool));
+    night_show(night, text_format(&arena, "%s %s (%s)", order->test->name, order->variant->name, tool));
     arena_free(&arena);
 }
 

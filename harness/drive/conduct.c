@@ -13,22 +13,6 @@
 // A program that has once finished gets this much room again, whatever the case's limit is.
 static const double OWN_ROOM = 4;
 
-static double work_of_run(const struct trial *trial, const struct program *program)
-{
-    return case_is_kernel(trial->test) || !trial_entrant(trial, program)->code.needs_gpu ? 0.01 : 0.3;
-}
-
-double conduct_work(const struct trial *trial)
-{
-    double work = 0;
-    for (size_t i = 0; i < trial->programs.count; i++) {
-        const struct program *program = trial->programs.at[i];
-        double runs = fmax(1.5, trial->test->repeat) + (trial->timing_budget > 0 ? SPEED_LEAST_SAMPLES : 0);
-        work += program->blocked ? 0 : runs * work_of_run(trial, program);
-    }
-    return work;
-}
-
 static double limit_for(const struct trial *trial, const struct pace *pace, const struct run_request *request)
 {
     double limit = request->limit > 0 ? request->limit : pace_limit(pace, trial->test);
@@ -50,6 +34,7 @@ static bool carry_out(struct night *night, struct judge *judge, struct pace *pac
         clock_sleep(0.02);
     struct order order = perform_order(trial, entrant, request->role, limit_for(trial, pace, request));
     order.probe = on_gpu && (request->role != ROLE_CHECK || !trial->errors_logged);
+    double began = clock_now();
     struct arena scratch = {0};
     struct run run;
     bool ok = true;
@@ -58,6 +43,7 @@ static bool carry_out(struct night *night, struct judge *judge, struct pace *pac
         perform_run(&scratch, night, program, &order, &run, error)) {
         ok = recall_record(night, judge, program, &run, error);
         pace_add(pace, &run, on_gpu);
+        forecast_add_run(&night->forecast, &run, clock_now() - began);
     } else if (error->status != STATUS_INTERRUPTED) {
         program->blocked = text_copy(night->arena, error->text);
     }
@@ -83,25 +69,19 @@ static bool run_reference_here(struct night *night, struct judge *judge, struct 
     return true;
 }
 
-static void show(struct night *night, const struct trial *trial, const struct run_request *request, double work,
-                 double worked)
+static void show(struct night *night, const struct trial *trial, const struct run_request *request)
 {
-    // The guess may be short, so a trial approaches its end without reaching it.
-    double share = work > 0 ? worked / fmax(work, 1.1 * worked) : 0;
     struct arena arena = {0};
-    progress_show(&night->progress, night->work_done + share * work, night->work_total,
-                  text_format(&arena, "%s %s%s", trial->test->name,
-                              trial_entrant(trial, request->program)->variant->name,
-                              request->role == ROLE_TIME      ? " (timing)"
-                              : request->role == ROLE_CONFIRM ? " (with a longer limit)"
-                                                              : ""));
+    night_show(night,
+               text_format(&arena, "%s %s%s", trial->test->name, trial_entrant(trial, request->program)->variant->name,
+                           request->role == ROLE_TIME      ? " (timing)"
+                           : request->role == ROLE_CONFIRM ? " (with a longer limit)"
+                                                           : ""));
     arena_free(&arena);
 }
 
-bool conduct_trial(struct night *night, struct trial *trial, bool first, struct error *error)
+bool conduct_trial(struct night *night, struct trial *trial, struct error *error)
 {
-    double work = first ? conduct_work(trial) : 0;
-    double worked = 0;
     struct judge judge;
     judge_open(&judge, trial);
     recall_and_judge(night, &judge);
@@ -113,9 +93,8 @@ bool conduct_trial(struct night *night, struct trial *trial, bool first, struct 
         busy = requests.count && ok && !interrupt_pending();
         ok = ok && (!busy || run_reference_here(night, &judge, &pace, error));
         for (size_t i = 0; i < requests.count && ok && !interrupt_pending(); i++) {
-            show(night, trial, &requests.at[i], work, worked);
+            show(night, trial, &requests.at[i]);
             ok = carry_out(night, &judge, &pace, &requests.at[i], error);
-            worked += work_of_run(trial, requests.at[i].program);
         }
         arena_free(&batch);
         if (busy)
@@ -128,7 +107,5 @@ bool conduct_trial(struct night *night, struct trial *trial, bool first, struct 
                                                   : trial->inputs->changed;
     if (cut_short)
         schedule_withhold(night->arena, trial, cut_short);
-    night->work_done += work;
-    night->progress.skipped += worked > 0 ? 0 : work;
     return ok;
 }

@@ -32,7 +32,7 @@ static struct laboratory *inside(struct lab *lab)
 static void insist(struct lab *lab)
 {
     struct error ignored;
-    conduct_trial(inside(lab)->night, &inside(lab)->outcome->trial, false, &ignored);
+    conduct_trial(inside(lab)->night, &inside(lab)->outcome->trial, &ignored);
 }
 
 // Ninja writes a variant's record anew whenever its sources change, so what is built beside that variant is kept under
@@ -60,8 +60,7 @@ static struct entrant build_beside(struct laboratory *self, size_t like, const c
     if (entrant.build.status == BUILD_IMPOSSIBLE ||
         (entrant.build.status == BUILD_OK && !assemble_binary_intact(night, &entrant.build))) {
         struct error ignored;
-        progress_show(&night->progress, night->work_done, night->work_total,
-                      text_format(arena, "%s %s (building)", test->name, name));
+        night_show(night, text_format(arena, "%s %s (building)", test->name, name));
         if (!interrupt_pending() && !night->halted && step_build(arena, &job, &entrant.build, &ignored))
             build_save(arena, record, &entrant.build, &ignored);
     }
@@ -155,7 +154,7 @@ static struct ruling judge_followup(struct laboratory *self, const struct varian
         vec_push(arena, &trial.programs, &before);
     }
     struct error ignored;
-    conduct_trial(night, &trial, false, &ignored);
+    conduct_trial(night, &trial, &ignored);
     attempt->time = trial.programs.at[0]->time;
     // The worker knows its case by address, and this one is about to go.
     kernel_runner_close(&night->kernels);

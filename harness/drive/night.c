@@ -1,5 +1,6 @@
 #include "harness/drive/night.h"
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "gen/toolkit.h"
 #include "harness/drive/aids.h"
@@ -31,7 +32,8 @@ bool night_open(struct night *night, const char *worker, struct error *error)
 
 bool night_do_case(struct night *night, struct outcome *outcome, struct error *error)
 {
-    bool ok = conduct_trial(night, &outcome->trial, true, error);
+    bool ok = conduct_trial(night, &outcome->trial, error);
+    double judged = clock_now();
     bool whole = ok && !night->verdicts_only && !outcome->trial.inputs->changed;
     if (whole)
         aids_count(night, &outcome->trial);
@@ -41,7 +43,14 @@ bool night_do_case(struct night *night, struct outcome *outcome, struct error *e
         findings_of_verdicts(night->arena, &outcome->trial, &outcome->findings);
     if (!night->verdicts_only && !outcome->trial.inputs->changed)
         keep_inputs(night, outcome);
+    forecast_add_afterwards(&night->forecast, clock_now() - judged);
     return ok;
+}
+
+void night_show(struct night *night, const char *what)
+{
+    if (night->forecast.trials.count && progress_due(&night->progress))
+        progress_show_left(&night->progress, forecast_seconds(&night->forecast), what);
 }
 
 void night_close(struct night *night)

@@ -1,6 +1,7 @@
 // What one pass over a plan works with.
 #pragma once
 #include "harness/code/machine.h"
+#include "harness/drive/forecast.h"
 #include "harness/drive/pool.h"
 #include "harness/report/progress.h"
 #include "harness/report/report.h"
@@ -31,9 +32,8 @@ struct night {
     strings gpu_ids; // see recall_journal
     struct report report;
     struct progress progress;
-    double work_done; // see conduct_work
-    double work_total;
-    double users_counted; // when the GPU's other users were, by clock_now()
+    struct forecast forecast; // empty in a process that shares the pass with others
+    double users_counted;     // when the GPU's other users were, by clock_now()
     long other_users;
     bool warned;
 
@@ -52,4 +52,6 @@ struct night {
 bool night_open(struct night *night, const char *worker, struct error *error);
 // Takes a case from its assembled trial to its findings. Only a journal that cannot be written is an error.
 bool night_do_case(struct night *night, struct outcome *outcome, struct error *error);
+// Updates the line of progress; `what` is the work in hand.
+void night_show(struct night *night, const char *what);
 void night_close(struct night *night);

@@ -3,7 +3,6 @@
 #include "base/interrupt.h"
 #include "harness/drive/assemble.h"
 #include "harness/drive/compile.h"
-#include "harness/drive/conduct.h"
 #include "harness/drive/crew.h"
 #include "harness/drive/edits.h"
 #include "harness/drive/recall.h"
@@ -16,13 +15,13 @@ static void assemble_all(struct night *night, bool built, strings gpu_ids)
     struct arena *arena = night->arena;
     recall_journal(night, gpu_ids);
     night->report.outcomes.count = night->gpus.count = 0;
-    night->work_total = 0;
+    night->forecast = (struct forecast){0};
     for (const struct test_case *test = night->plan->cases.at; test < night->plan->cases.at + night->plan->cases.count;
          test++) {
         struct outcome *outcome = ARENA_NEW(arena, struct outcome, 1);
         night->gpu = pool_choose(arena, night->pool, night->plan, test, !night->halted && !interrupt_pending());
         assemble_trial(night, test, built, &outcome->trial);
-        night->work_total += conduct_work(&outcome->trial);
+        vec_push(arena, &night->forecast.trials, &outcome->trial);
         vec_push(arena, &night->report.outcomes, outcome);
         vec_push(arena, &night->gpus, night->gpu);
     }
@@ -98,6 +97,7 @@ bool pass_make(struct night *night, bool built, struct error *error)
             ok = false;
             night->halted = text_copy(night->arena, failure.text);
         }
+        forecast_next_trial(&night->forecast);
     }
     progress_end(&night->progress);
     return ok;

@@ -43,7 +43,7 @@ static void show_waiting(void *context)
     const struct wait *wait = context;
     struct night *night = wait->night;
     if (clock_now() > wait->since + PATIENCE_SECONDS)
-        progress_show(&night->progress, night->work_done, night->work_total, "waiting for another flagmatrix's run");
+        night_show(night, "waiting for another flagmatrix's run");
 }
 
 static int lock(struct night *night, const struct gpu *gpu)

@@ -87,7 +87,7 @@ static bool check_case(struct night *night, const struct test_case *test, size_t
                 scan_code(night, &(struct outcome *){&outcome}, 1);
             scanned = true;
             keep_to_share(trial, share, shares);
-            ok = conduct_trial(night, trial, true, error);
+            ok = conduct_trial(night, trial, error);
         }
         roster_release(night->arena, night->plan, test, task, claim, mine && ok && !is_held_up(trial));
     }

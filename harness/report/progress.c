@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -46,26 +47,40 @@ void progress_start(struct progress *progress, const char *activity)
     progress->last_shown = progress->started - LOG_SECONDS + FIRST_LOG_SECONDS;
 }
 
-void progress_show(struct progress *progress, double done, double total, const char *what)
+bool progress_due(const struct progress *progress)
 {
-    double now = clock_now();
-    if (now < progress->last_shown + (progress->terminal ? TERMINAL_SECONDS : LOG_SECONDS) || total <= 0)
-        return;
-    progress->last_shown = now;
+    return clock_now() >= progress->last_shown + (progress->terminal ? TERMINAL_SECONDS : LOG_SECONDS);
+}
+
+// `seconds` are those left, or NAN.
+static void draw(struct progress *progress, double share, double seconds, const char *what)
+{
+    progress->last_shown = clock_now();
     struct arena arena = {0};
-    double worked = done - progress->skipped;
-    const char *left = worked > 0 && now > progress->started + 1
-                           ? text_format(&arena, ", about %s left",
-                                         clock_duration(&arena, (now - progress->started) * (total - done) / worked))
+    const char *left = !isnan(seconds) && progress->last_shown > progress->started + 1
+                           ? text_format(&arena, ", about %s left", clock_duration(&arena, seconds))
                            : "";
     size_t rows = 0;
     size_t columns = 0;
     progress_screen_size(STDERR_FILENO, &rows, &columns);
-    const char *line = text_format(&arena, "%s %.0f%%%s: %s", progress->activity, 100 * done / total, left, what);
+    const char *line = text_format(&arena, "%s %.0f%%%s: %s", progress->activity, 100 * share, left, what);
     line = text_excerpt(&arena, text_bytes(line), columns - strlen("... "));
     fprintf(stderr, "%s%s%s", progress->terminal ? eraser(&arena) : "", line, progress->terminal ? "" : "\n");
     progress->drawn = progress->terminal;
     arena_free(&arena);
+}
+
+void progress_show(struct progress *progress, double done, double total, const char *what)
+{
+    if (progress_due(progress) && total > 0)
+        draw(progress, done / total, done > 0 ? (clock_now() - progress->started) * (total - done) / done : NAN, what);
+}
+
+void progress_show_left(struct progress *progress, double seconds, const char *what)
+{
+    double spent = clock_now() - progress->started;
+    if (progress_due(progress))
+        draw(progress, seconds > 0 ? spent / (spent + seconds) : 1, seconds, what);
 }
 
 void progress_end(struct progress *progress)

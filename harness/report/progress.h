@@ -8,12 +8,15 @@ struct progress {
     bool drawn;
     double started;
     double last_shown;
-    double skipped; // work that was found done
 };
 
 void progress_start(struct progress *progress, const char *activity);
 // `done` and `total` are in any one unit of work; the time left follows from the pace so far.
 void progress_show(struct progress *progress, double done, double total, const char *what);
+// For work of uneven pace, whose caller knows better how many seconds are left.
+void progress_show_left(struct progress *progress, double seconds, const char *what);
+// Whether a line would be shown now.
+bool progress_due(const struct progress *progress);
 void progress_warn(struct progress *progress, const char *warning);
 void progress_end(struct progress *progress);
 // Of the terminal behind a descriptor; those of a generous one if there is none.

@@ -1,0 +1,35 @@
+// How long the rest of a pass will take. The case in hand is priced by its own runs, and the later ones by the runs
+// that have passed so far: a case that hangs says nothing of the next.
+#pragma once
+#include "harness/judge/trial.h"
+
+struct mean {
+    double sum;
+    double count;
+};
+
+// What the cases of one sort have cost, in seconds.
+struct prices {
+    struct mean pass;       // a check that passed
+    struct mean afterwards; // a case's counters and explaining
+};
+
+// Start one zeroed, and add the trials in the order of their turns.
+struct forecast {
+    VEC(const struct trial *) trials;
+    size_t current;
+    struct prices processes; // of programs that open the GPU
+    struct prices brief;     // of kernels in the worker, and of host-only programs
+    struct {
+        struct mean check;
+        struct mean passed; // 1 or 0 for each check
+        struct mean sample;
+    } own; // of the current trial
+};
+
+// A run that the current trial's schedule asked for, and the seconds that it took with all that went with it.
+void forecast_add_run(struct forecast *forecast, const struct run *run, double seconds);
+// What the current trial took once it was judged.
+void forecast_add_afterwards(struct forecast *forecast, double seconds);
+void forecast_next_trial(struct forecast *forecast);
+double forecast_seconds(const struct forecast *forecast);
