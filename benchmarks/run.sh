@@ -9,6 +9,7 @@ jobs=${JOBS:-$(nproc)}
 every=${EVERY:-1}
 arch=${ARCH:-sm_90}
 work=$(mktemp -d)
+work=$(realpath "$work")
 trap 'rm -rf "$work"' EXIT
 
 # measure COMMAND...: sets wall and cpu, in seconds.
@@ -76,7 +77,7 @@ bench_thrust() { against_loop thrust 1; }
 
 # The server is a child of this shell, so that its CPU time counts. sccache caches compiles only, so the link is apart.
 loop_through_sccache() {
-    export SCCACHE_DIR=$work/sccache SCCACHE_SERVER_UDS=$work/sccache.socket
+    export SCCACHE_DIR=$PWD/sccache SCCACHE_SERVER_UDS=$PWD/sccache.socket
     SCCACHE_START_SERVER=1 SCCACHE_NO_DAEMON=1 sccache &
     local status=0
     for _ in $(seq 100); do [ -S "$SCCACHE_SERVER_UDS" ] || sleep 0.1; done
@@ -169,7 +170,9 @@ bench_bundled() {
 echo "$(nproc) cores, $(nvcc --version | sed -n 's/.*release /CUDA /p')"
 # Each in an empty folder, since some count the programs that they find there.
 for name; do
-    cd "$(mktemp -d -p "$work")"
+    mkdir "$work/bench"
+    cd "$work/bench"
     "bench_$name"
-    rm -rf "$PWD"
+    cd "$work"
+    rm -rf "$work/bench"
 done
