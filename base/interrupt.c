@@ -57,6 +57,14 @@ void interrupt_set_alarm(double when)
                   NULL);
 }
 
+double interrupt_seconds_to_alarm(void)
+{
+    struct itimerval timer = {0};
+    getitimer(ITIMER_REAL, &timer);
+    double seconds = (double)timer.it_value.tv_sec + (double)timer.it_value.tv_usec / 1e6;
+    return seconds > 0 ? seconds : (double)INFINITY;
+}
+
 bool interrupt_is_alarm(void)
 {
     return pending == SIGALRM;

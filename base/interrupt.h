@@ -10,6 +10,8 @@ bool interrupt_pending(void);
 bool interrupt_is_hangup(void);
 // Sets the flag at that time by clock_calendar(), or at once if that is past.
 void interrupt_set_alarm(double when);
+// Infinite if no alarm is set.
+double interrupt_seconds_to_alarm(void);
 bool interrupt_is_alarm(void);
 // Calls the alarm off. True if it had set the flag, which it then clears.
 bool interrupt_end_alarm(void);

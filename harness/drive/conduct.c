@@ -34,7 +34,6 @@ static bool carry_out(struct night *night, struct judge *judge, struct pace *pac
         clock_sleep(0.02);
     struct order order = perform_order(trial, entrant, request->role, limit_for(trial, pace, request));
     order.probe = on_gpu && (request->role != ROLE_CHECK || !trial->errors_logged);
-    double began = clock_now();
     struct arena scratch = {0};
     struct run run;
     bool ok = true;
@@ -43,7 +42,8 @@ static bool carry_out(struct night *night, struct judge *judge, struct pace *pac
         perform_run(&scratch, night, program, &order, &run, error)) {
         ok = recall_record(night, judge, program, &run, error);
         pace_add(pace, &run, on_gpu);
-        forecast_add_run(&night->forecast, &run, clock_now() - began);
+        // From its own start, since the wait for the GPU says nothing of the runs to come.
+        forecast_add_run(&night->forecast, &run, fmax(0, clock_calendar() - run.started));
     } else if (error->status != STATUS_INTERRUPTED) {
         program->blocked = text_copy(night->arena, error->text);
     }

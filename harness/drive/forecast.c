@@ -1,10 +1,12 @@
 #include "harness/drive/forecast.h"
 
+#include "harness/judge/schedule.h"
+
 #include <math.h>
 
 // Guesses, until there is a measurement. Opening the GPU is most of a short program's time.
-static const double PROCESS_SECONDS = 0.3;
-static const double BRIEF_SECONDS = 0.01;
+static const double RUN_SECONDS[SORT_COUNT] = {
+    [SORT_GPU_PROGRAM] = 0.3, [SORT_HOST_PROGRAM] = 0.01, [SORT_KERNEL] = 0.01};
 static const double AFTERWARDS_SECONDS = 2;
 
 struct rates {
@@ -24,15 +26,17 @@ static double mean_or(struct mean mean, double guess)
     return mean.count > 0 ? mean.sum / mean.count : guess;
 }
 
-static bool is_brief(const struct trial *trial)
+static enum sort sort_of(const struct trial *trial)
 {
-    return case_is_kernel(trial->test) || !trial->programs.count ||
-           !trial_entrant(trial, trial->programs.at[0])->code.needs_gpu;
+    if (case_is_kernel(trial->test))
+        return SORT_KERNEL;
+    bool on_gpu = trial->programs.count && trial_entrant(trial, trial->programs.at[0])->code.needs_gpu;
+    return on_gpu ? SORT_GPU_PROGRAM : SORT_HOST_PROGRAM;
 }
 
 static struct prices *prices_of_current(struct forecast *forecast)
 {
-    return is_brief(forecast->trials.at[forecast->current]) ? &forecast->brief : &forecast->processes;
+    return &forecast->prices[sort_of(forecast->trials.at[forecast->current])];
 }
 
 void forecast_add_run(struct forecast *forecast, const struct run *run, double seconds)
@@ -60,17 +64,6 @@ void forecast_next_trial(struct forecast *forecast)
 {
     forecast->own.check = forecast->own.passed = forecast->own.sample = (struct mean){0};
     forecast->current++;
-}
-
-static double checking_seconds(const struct trial *trial, struct rates rates)
-{
-    double checks = 0;
-    for (size_t i = 0; i < trial->programs.count; i++) {
-        const struct program *program = trial->programs.at[i];
-        double made = (double)program->journalled - (double)trial_count_role(program, ROLE_TIME);
-        checks += program->blocked ? 0 : fmax(0, fmax(1, trial->test->repeat) - made);
-    }
-    return checks * rates.check;
 }
 
 // The first round is always whole, and the others end with the budget.
@@ -102,8 +95,8 @@ double forecast_seconds(const struct forecast *forecast)
     double seconds = 0;
     for (size_t t = forecast->current; t < forecast->trials.count; t++) {
         const struct trial *trial = forecast->trials.at[t];
-        const struct prices *prices = is_brief(trial) ? &forecast->brief : &forecast->processes;
-        double usual = mean_or(prices->pass, is_brief(trial) ? BRIEF_SECONDS : PROCESS_SECONDS);
+        const struct prices *prices = &forecast->prices[sort_of(trial)];
+        double usual = mean_or(prices->pass, RUN_SECONDS[sort_of(trial)]);
         struct rates rates = {usual, usual, 1};
         bool current = t == forecast->current;
         if (current) {
@@ -111,7 +104,7 @@ double forecast_seconds(const struct forecast *forecast)
             rates.sample = mean_or(forecast->own.sample, rates.check);
             rates.passing = mean_or(forecast->own.passed, 1);
         }
-        double checking = checking_seconds(trial, rates);
+        double checking = (double)schedule_checks_left(trial) * rates.check;
         seconds += checking + timing_seconds(trial, rates);
         seconds += current || checking > 0 ? mean_or(prices->afterwards, AFTERWARDS_SECONDS) : 0;
     }

@@ -1,5 +1,5 @@
-// How long the rest of a pass will take. The case in hand is priced by its own runs, and the later ones by the runs
-// that have passed so far: a case that hangs says nothing of the next.
+// How long the rest of a pass will take. The case in hand is priced by its own runs, and a later one by the runs of its
+// sort that have exited with 0 so far: a case that hangs says nothing of the next.
 #pragma once
 #include "harness/judge/trial.h"
 
@@ -8,9 +8,11 @@ struct mean {
     double count;
 };
 
+enum sort { SORT_GPU_PROGRAM, SORT_HOST_PROGRAM, SORT_KERNEL, SORT_COUNT };
+
 // What the cases of one sort have cost, in seconds.
 struct prices {
-    struct mean pass;       // a check that passed
+    struct mean pass;       // a check that exited with 0
     struct mean afterwards; // a case's counters and explaining
 };
 
@@ -18,8 +20,7 @@ struct prices {
 struct forecast {
     VEC(const struct trial *) trials;
     size_t current;
-    struct prices processes; // of programs that open the GPU
-    struct prices brief;     // of kernels in the worker, and of host-only programs
+    struct prices prices[SORT_COUNT];
     struct {
         struct mean check;
         struct mean passed; // 1 or 0 for each check

@@ -9,6 +9,8 @@
 #include "harness/drive/keep.h"
 #include "harness/drive/laboratory.h"
 
+#include <math.h>
+
 bool night_open(struct night *night, const char *worker, struct error *error)
 {
     struct arena *arena = night->arena;
@@ -50,7 +52,8 @@ bool night_do_case(struct night *night, struct outcome *outcome, struct error *e
 void night_show(struct night *night, const char *what)
 {
     if (night->forecast.trials.count && progress_due(&night->progress))
-        progress_show_left(&night->progress, forecast_seconds(&night->forecast), what);
+        progress_show_left(&night->progress, fmin(forecast_seconds(&night->forecast), interrupt_seconds_to_alarm()),
+                           what);
 }
 
 void night_close(struct night *night)

@@ -153,6 +153,27 @@ static size_t runs_wanted(const struct trial *trial, const struct program *progr
     return verdict == VERDICT_NOT_RUN || (double)wanted > trial->test->repeat ? wanted : (size_t)trial->test->repeat;
 }
 
+size_t schedule_checks_left(const struct trial *trial)
+{
+    bool any_flaky = false;
+    for (size_t i = 0; i < trial->programs.count; i++)
+        any_flaky |= trial->programs.at[i]->ruling.verdict == VERDICT_FLAKY;
+    size_t left = 0;
+    bool lead = !trial->reference;
+    for (size_t i = 0; i < trial->programs.count; i++) {
+        const struct program *program = trial->programs.at[i];
+        if (program->blocked)
+            continue;
+        // Until there is a reference, the first program that waits for its verdict is taken for it.
+        size_t wanted = program->counted ? runs_wanted(trial, program, any_flaky, false)
+                                         : (size_t)fmax(lead ? REFERENCE_RUNS : 1, trial->test->repeat);
+        lead = lead && program->counted;
+        size_t made = program->journalled - trial_count_role(program, ROLE_TIME);
+        left += wanted > made ? wanted - made : 0;
+    }
+    return left;
+}
+
 static void ask_repeats(struct scheduler *scheduler)
 {
     bool any_flaky = false;

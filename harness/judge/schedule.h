@@ -13,6 +13,8 @@ typedef VEC(struct run_request) request_list;
 
 // The next batch; judge again once it is done. None when the trial is complete.
 request_list schedule_next(struct arena *arena, const struct trial *trial);
+// How many more checks it is likely to ask for, as far as the trial has been judged.
+size_t schedule_checks_left(const struct trial *trial);
 // For a trial that was stopped: turns each verdict that still waits for runs into not_run, and says what was seen.
 void schedule_withhold(struct arena *arena, struct trial *trial, const char *why);
 

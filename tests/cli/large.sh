@@ -46,6 +46,12 @@ test_a_budget_takes_the_telling_first_and_is_resumed() {
     equal "$(rows results.csv verdict=ok) $(rows runs.csv)" '64 66'
 }
 
+test_the_time_left_ends_with_the_budget() {
+    axes 1 2
+    run 3 axes.c --budget 6s --repeat 10000 -DFAILS=0 -DNAP=100000
+    said '^running [0-9]+%, about [0-5][.][0-9] s left'
+}
+
 test_a_budget_ends_the_first_build_and_what_is_left_of_an_earlier_one_is_no_result() {
     export RECORD=$PWD/record.txt GATE=$PWD/gate
     write_script compiler "case \"\$*\" in *own.c*) [ ! -e $PWD/slow ] || exec sleep 1000 ;; esac" 'exec gcc "$@"'
