@@ -44,7 +44,7 @@ static bool parse_range(struct arena *arena, const char *text, struct param *par
     if (!*text)
         return true;
     strings ends = text_split(arena, text_slice(arena, text + 1, strcspn(text + 1, ")")), ",");
-    if (ends.count != 2 || !text_ends(text, ")"))
+    if (ends.count != 2 || !text_equal(text + strcspn(text, ")"), ")"))
         return error_input(error, "write a range like random(-1,1), with no spaces");
     return element_parse(param->type, ends.at[0], &param->low, error) && parse_upper_end(ends.at[1], param, error) &&
            check_range(param, error);
@@ -67,10 +67,28 @@ static bool parse_fill(struct arena *arena, const char *text, const char *folder
     return true;
 }
 
+static bool parse_scalar(const char *text, struct param *param, struct error *error)
+{
+    param->fill = FILL_VALUE;
+    if (*text != '=')
+        return error_input(error, "write a number like i32=7, or a buffer like in:i32[7]=random");
+    return text_equal(text, "=zero") || element_parse(param->type, text + 1, &param->low, error) ||
+           error_input(error, "%s; a scalar takes a number, like %s=7", error->text, param->type->name);
+}
+
+// A comma belongs only in a range and in a file's name.
+static bool has_stray_comma(const char *word)
+{
+    const char *comma = word + strcspn(word, ",(@");
+    return *comma == ',' || (*comma == '(' && strstr(comma, "),"));
+}
+
 static bool parse_param(struct arena *arena, const char *word, const char *folder, struct param *param,
                         struct error *error)
 {
     *param = (struct param){.text = word, .count = 1};
+    if (has_stray_comma(word))
+        return error_input(error, "it holds a comma; put only spaces between parameters, and a point in a fraction");
     param->role = text_starts(word, "in:")      ? PARAM_IN
                   : text_starts(word, "out:")   ? PARAM_OUT
                   : text_starts(word, "inout:") ? PARAM_INOUT
@@ -78,13 +96,15 @@ static bool parse_param(struct arena *arena, const char *word, const char *folde
     const char *at = param->role == PARAM_SCALAR ? word : text_past(word, ":");
     const char *type = text_slice(arena, at, strcspn(at, "[="));
     param->type = element_named(type);
+    double number = 0;
+    if (text_to_double(word, &number))
+        return error_input(error, "a number needs its type; write it like %s=%s", strpbrk(word, ".eE") ? "f32" : "i32",
+                           word);
     if (!param->type)
         return error_input(error, "unknown type \"%s\"; %s", type, text_suggest(arena, type, element_names(arena)));
     at += strlen(type);
     if (param->role == PARAM_SCALAR)
-        return (*at == '=' || error_input(error, "write a number like i32=7, or a buffer like in:i32[7]=random")) &&
-               parse_fill(arena, at + 1, folder, param, error) &&
-               (param->fill == FILL_VALUE || error_input(error, "a scalar takes a number"));
+        return parse_scalar(at, param, error);
 
     const char *end = strchr(at, ']');
     long count = 0;

@@ -122,6 +122,10 @@ void plain_record_failure(struct arena *arena, const struct job *job, const stru
     build->status = machine || lack ? BUILD_IMPOSSIBLE : BUILD_ERROR;
     build->unsupported = lack != NULL;
     build->message = lack ? lack : buffer_text(&message);
+    if (strstr(output, "Option '--cubin' is not allowed when compiling for")) {
+        build->status = BUILD_IMPOSSIBLE;
+        build->message = "a kernel case is one cubin, so it needs one real arch; write it like -arch=sm_90";
+    }
     build->retry |=
         machine || strstr(output, "No such file") || strstr(output, "cannot find") || strstr(output, "not found");
 }

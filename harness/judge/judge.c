@@ -124,6 +124,14 @@ struct hash judge_basis(const struct judge *judge)
     return basis;
 }
 
+static bool has_output_buffer(const struct test_case *test)
+{
+    for (size_t i = 0; i < test->params.count; i++)
+        if (text_starts(test->params.at[i], "out:") || text_starts(test->params.at[i], "inout:"))
+            return true;
+    return false;
+}
+
 static const char *list_checks(struct judge *judge, const struct program *program, const struct run *run)
 {
     struct arena *arena = &judge->verdicts;
@@ -139,7 +147,9 @@ static const char *list_checks(struct judge *judge, const struct program *progra
     buffer_item(&out, ", ", said->marks.pass || said->marks.fail ? "its own PASS or FAIL" : "");
     buffer_item(&out, ", ", *test->expect ? "expect" : "");
     buffer_item(&out, ", ", test->expected.count ? "expected" : "");
-    if (trial->reference && rule_alone(judge, program, run).verdict == VERDICT_OK) {
+    if (kernel && !has_output_buffer(test)) {
+        buffer_add(&out, "; not checked: results, since no parameter is out: or inout:");
+    } else if (trial->reference && rule_alone(judge, program, run).verdict == VERDICT_OK) {
         const char *what = kernel ? "outputs" : test->outputs.count ? "output and files" : "output";
         buffer_item(&out, ", ",
                     program == trial->reference

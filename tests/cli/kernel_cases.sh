@@ -53,6 +53,23 @@ test_params_and_name_are_held_against_the_cubin() {
     equal "$(cells kernels.csv kernel)" twice
 }
 
+test_kernel_without_an_output_is_not_said_to_be_compared() {
+    matrix only
+    launch 0 --params 'in:i32[8]=0 in:i32[8]=index i32=8'
+    matches "$(result only checked)" '^guard bands, CUDA errors; not checked: results'
+}
+
+test_flags_that_make_no_single_cubin_are_no_failure_of_the_kernel() {
+    local plain
+    matrix one=-arch=sm_80 virtual=-arch=compute_80 several=-arch=all-major
+    for plain in --no-timing --plain-nvcc; do
+        launch 3 $plain
+        verdict one ok
+        verdict virtual not_run 'needs one real arch'
+        verdict several not_run 'needs one real arch'
+    done
+}
+
 test_launch_that_fails_in_every_variant_is_no_feature_probe() {
     matrix only
     launch 1 --block 2048

@@ -55,6 +55,13 @@ TEST(bad_parameters_are_refused)
     assert_refused(parse("out:f64[4611686018427387904]"), "at most 4 GiB");
     assert_refused(parse("in:f32[4]"), "an input needs its contents");
     assert_refused(parse("i32=random"), "a scalar takes a number");
+    assert_refused(parse("i32=abc"), "a scalar takes a number, like i32=7");
+    assert_refused(parse("8"), "write it like i32=8");
+    assert_refused(parse("0.5"), "write it like f32=0.5");
+    assert_refused(parse("out:i32[8], i32=8"), "only spaces between parameters");
+    assert_refused(parse("in:i32[8]=random(1,5), i32=8"), "only spaces between parameters");
+    assert_refused(parse("in:i32[8]=random(1,5)x)"), "write a range like");
+    assert_ok(parse("i32=zero in:i32[8]=@a,b.txt"));
     assert_refused(parse("in:f32[4]=random(2,1)"), "the range is empty");
     strings unfit = words("i8=128 u8=-1 i32=1.5 i32=nan f32=1e39 f64=1e309 in:u8[1]=random(0,257)");
     for (size_t i = 0; i < unfit.count; i++)
