@@ -1,5 +1,6 @@
 #include "base/interrupt.h"
 #include "cli/commands.h"
+#include "harness/drive/compile.h"
 #include "harness/drive/drive.h"
 #include "harness/drive/folder.h"
 #include "harness/report/summary.h"
@@ -45,7 +46,13 @@ bool command_harness(struct call *call, struct error *error)
     if (!growth_save(call->arena, plan.folder, &growth, error))
         return false;
     gpu_open(call->arena, &call->gpu);
-    if (!harness_report(call, &plan, DRIVE_BUILT, error))
+    enum drive_start start = DRIVE_BUILT;
+    if (call->options.rerun) {
+        compile_forget(call->arena, &plan);
+        if (!drive_compile(call->arena, &plan, &start, error))
+            return false;
+    }
+    if (!harness_report(call, &plan, start, error))
         return false;
     // Findings are the product of `ninja matrix`, not its failure.
     if (!call->options.check && call->status != STATUS_INTERRUPTED)

@@ -10,6 +10,9 @@ struct flag {
 
 typedef VEC(struct flag) flag_list;
 
+// For one cell. Options are compared with each other, in quadratic time.
+enum { FLAGS_MOST = 2000, FLAGS_MOST_FILES = 16 };
+
 enum flag_kind { FLAG_UNKNOWN, FLAG_BARE, FLAG_WITH_VALUE };
 
 flag_list flags_parse(struct arena *arena, strings words);
@@ -39,6 +42,15 @@ bool flags_relocatable(struct arena *arena, strings words);
 bool flags_is_source(const char *path);
 // Whether a file of this name is an object or a library.
 bool flags_is_linked(const char *path);
+
+// The files of one -optf; none for any other option.
+strings flags_named_files(struct arena *arena, const struct flag *flag);
+// All options files that nvcc reads for these words, also those that one of them names.
+strings flags_option_files(struct arena *arena, strings words);
+// The first path among the options that leads to something only from `folder`, or NULL.
+const char *flags_relative_path(struct arena *arena, strings words, const char *folder);
+// Puts its options in the place of each file that has such a path, where they mean the same. Counts those files.
+strings flags_unfold_files(struct arena *arena, strings words, const char *folder, size_t *unfolded);
 
 // `option` is like "-I" or "-rpath", and "" for a file that stands by itself.
 typedef const char *path_mapper(void *context, const char *option, const char *path);

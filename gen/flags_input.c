@@ -9,8 +9,7 @@
 
 #include <ctype.h>
 
-// Options are compared with each other, in quadratic time.
-enum { MOST_OPTIONS = 2000, MOST_OPTION_FILES = 16, EXCERPT_BYTES = 200 };
+enum { EXCERPT_BYTES = 200 };
 
 static const char ACTIVE_IN_QUOTES[] = "$`\n\r";
 static const char ACTIVE_BARE[] = "$`\n\r;&|<>()'";
@@ -148,21 +147,24 @@ static bool check_word(const struct flag *flag, const struct flag *before, struc
                        flag->value);
 }
 
-static bool check_option_files(struct arena *arena, const struct flag *flag, size_t *files, struct error *error);
+struct reading {
+    struct arena *arena;
+    const char *folder;
+    size_t files; // the options files so far
+};
+
+static bool check_option_files(struct reading *reading, const struct flag *flag, struct error *error);
 
 // nvcc splits such a file by rules of its own, which agree with a shell's as long as it has only double quotes.
-static bool check_option_file(struct arena *arena, const char *path, size_t *files, struct error *error)
+static bool check_option_file(struct reading *reading, const char *path, struct error *error)
 {
+    struct arena *arena = reading->arena;
     struct bytes text;
     strings words;
-    if (++*files > MOST_OPTION_FILES)
-        return error_input(error, "there are more than %d options files; does %s name itself?", MOST_OPTION_FILES,
-                           path);
+    if (++reading->files > FLAGS_MOST_FILES)
+        return error_input(error, "there are more than %d options files; does %s name itself?", FLAGS_MOST_FILES, path);
     if (!file_is_regular(path))
-        return error_input(error,
-                           "there is no options file %s; correct the path, which inside another such file "
-                           "must be absolute",
-                           path);
+        return error_input(error, "there is no options file %s; correct the path", path);
     if (!sheet_read_bytes(arena, path, &text, error))
         return false;
     for (const char *at = text.at; at < text.at + text.size; at++)
@@ -171,29 +173,28 @@ static bool check_option_file(struct arena *arena, const char *path, size_t *fil
                                *at ? character_name(arena, at) : "zero byte");
     if (!shell_split(arena, text.at, &words, error))
         return error_at(error, "%s", path);
+    const char *relative = flags_relative_path(arena, words, reading->folder);
+    if (relative)
+        return error_input(error, "%s has the relative path %s, and variants are built elsewhere; write %s", path,
+                           relative, path_real(arena, path_join(arena, reading->folder, relative)));
     flag_list flags = flags_parse(arena, words);
     for (const struct flag *flag = flags.at; flag < flags.at + flags.count; flag++) {
         if (!check_flag(arena, flag, error))
             return error_at(error, "%s", path);
-        if (!check_option_files(arena, flag, files, error))
+        if (!check_option_files(reading, flag, error))
             return false;
     }
     return true;
 }
 
-static bool check_option_files(struct arena *arena, const struct flag *flag, size_t *files, struct error *error)
+static bool check_option_files(struct reading *reading, const struct flag *flag, struct error *error)
 {
-    strings paths = text_equal(flag->name, "optf") ? text_split(arena, flag->value, ",") : (strings){0};
+    strings paths = flags_named_files(reading->arena, flag);
     for (size_t i = 0; i < paths.count; i++)
-        if (!check_option_file(arena, paths.at[i], files, error))
+        if (!check_option_file(reading, paths.at[i], error))
             return false;
     return true;
 }
-
-struct reading {
-    struct arena *arena;
-    const char *folder;
-};
 
 // nvcc splits what it passes on at commas and spaces, and does not quote it. A file that is not here may be one that
 // the compiler finds by itself.
@@ -217,9 +218,9 @@ static bool split(struct arena *arena, const char *text, strings *words, struct 
 {
     if (!sheet_check_typography(text, error) || !shell_split(arena, sheet_options(text), words, error))
         return false;
-    return flags_count(text) <= MOST_OPTIONS ||
+    return flags_count(text) <= FLAGS_MOST ||
            error_input(error, "there are more than %d options; move them into a file and name it with -optf",
-                       MOST_OPTIONS);
+                       FLAGS_MOST);
 }
 
 static bool read_flags(struct arena *arena, const char *text, const char *folder, bool for_nvcc, strings *words,
@@ -229,8 +230,9 @@ static bool read_flags(struct arena *arena, const char *text, const char *folder
     if (!split(arena, text, &written, error))
         return false;
     struct reading reading = {arena, folder};
+    if (for_nvcc)
+        written = flags_unfold_files(arena, written, folder, &reading.files);
     flag_list flags = flags_parse(arena, flags_map_passed_paths(arena, written, make_passed_absolute, &reading));
-    size_t files = 0;
     for (struct flag *flag = flags.at; flag < flags.at + flags.count; flag++) {
         if ((for_nvcc && !check_flag(arena, flag, error)) ||
             !check_word(flag, flag > flags.at ? flag - 1 : NULL, error))
@@ -240,7 +242,7 @@ static bool read_flags(struct arena *arena, const char *text, const char *folder
         if ((names_paths(flag) || local_header) && *flag->value &&
             (!make_absolute(arena, flag, folder, error) || (for_nvcc && !check_flag(arena, flag, error))))
             return false;
-        if (for_nvcc && !check_option_files(arena, flag, &files, error))
+        if (for_nvcc && !check_option_files(&reading, flag, error))
             return false;
         strings_extend(arena, words, flag->words);
     }

@@ -162,8 +162,11 @@ const char *toolkit_identity(struct arena *arena, const char *nvcc, strings flag
         const char *set = strings_value(wrapper.environment, names.at[i]);
         hash_add_text(&hash, set ? set : variable(names.at[i]));
     }
-    const char *options_file = flags_value(arena, flags, "optf");
-    hash_add_stamp(&hash, options_file ? options_file : "");
+    strings files = flags_option_files(arena, flags);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *content = hash_of_file(arena, files.at[i]);
+        hash_add_strings(&hash, STRINGS(arena, files.at[i], content));
+    }
     return hash_text(arena, hash);
 }
 

@@ -62,9 +62,9 @@ struct job job_for(struct arena *arena, const struct settings *settings, const s
                    const struct variant *variant, struct map *identities)
 {
     const char *compiler = flags_value(arena, variant->flags, "ccbin");
-    const char *options = flags_value(arena, variant->flags, "optf");
+    const char *files = strings_join(arena, flags_option_files(arena, variant->flags), "\n");
     const char *key = text_format(arena, "%s\n%s\n%s\n%s", *test->recipe ? test->name : "", variant->nvcc,
-                                  compiler ? compiler : "", options ? options : "");
+                                  compiler ? compiler : "", files);
     struct tools *tools = map_get(identities, key);
     if (!tools) {
         struct tools found = tools_of(arena, test, variant);

@@ -159,10 +159,9 @@ static bool build_link(struct sequence *sequence, const struct part *part, struc
     hash_add_strings(&hash, job->command);
     for (size_t i = 0; i < inputs.count; i++)
         hash_add_text(&hash, inputs.at[i].identity);
-    for (size_t i = 0; i < outside.count; i++) {
-        hash_add_stamp(&hash, outside.at[i]);
+    depends_add_stamps(&hash, outside);
+    for (size_t i = 0; i < outside.count; i++)
         strings_add_once(arena, &sequence->build->libraries, outside.at[i]);
-    }
     strings_extend(arena, &sequence->build->reads, outside);
     const char *key = hash_text(arena, hash);
     if (!store_lock(sequence->store, key, true))

@@ -52,8 +52,7 @@ static const char *key_of(struct evaluation *state, const struct stage *stage)
             hash_add_text(&hash, file ? file->identity : "");
     }
     strings outside = depends_of_command(arena, stage->arguments);
-    for (size_t i = 0; i < outside.count; i++)
-        hash_add_stamp(&hash, outside.at[i]);
+    depends_add_stamps(&hash, outside);
     strings_extend(arena, &state->reads, outside);
     return hash_text(arena, hash);
 }
@@ -81,6 +80,11 @@ static bool run(struct evaluation *state, size_t index, const char *lock, struct
               store_commit(arena, state->store, stage->kind == STAGE_SOURCE ? NULL : lock, work, names,
                            &state->entries[index], error);
     file_remove(work);
+    // The compiler names the headers that it read, but not a response file.
+    for (size_t i = 1; i < stage->arguments.count && stage->kind == STAGE_SOURCE; i++)
+        if (*stage->arguments.at[i] == '@')
+            strings_extend(arena, &state->reads,
+                           depends_of_command(arena, STRINGS(arena, stage->arguments.at[0], stage->arguments.at[i])));
     return ok;
 }
 

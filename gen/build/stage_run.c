@@ -44,6 +44,20 @@ static bool bring(const struct stage *stage, const char *from, const char *to, s
     return (!rewritten && link(from, to) == 0) || file_copy(from, to, error);
 }
 
+// The assembler would read files that are no part of the stage's key.
+static bool check_assembly(struct arena *arena, const char *path, struct error *error)
+{
+    struct bytes code;
+    if (!file_read(arena, path, &code, error))
+        return false;
+    bool reads = strcasestr(code.at, ".incbin") != NULL;
+    for (const char *at = strcasestr(code.at, ".include"); at && !reads; at = strcasestr(at + 1, ".include")) {
+        const char *name = at + strlen(".include");
+        reads = strchr("\\\"", name[strspn(name, " \t")]) != NULL;
+    }
+    return !reads || error_tool(error, "its host code has the assembler read a file, with .incbin or .include");
+}
+
 static bool run_program(struct arena *arena, const struct stage *stage, strings environment, const char *work,
                         const char **log, struct error *error)
 {
@@ -86,6 +100,8 @@ bool stage_run(struct arena *arena, const struct stage *stage, strings environme
         if (!patch_program(arena, inputs, path_join(arena, work, stage->outputs.at[0]), error))
             return false;
     } else {
+        if (stage->kind == STAGE_HOST && !check_assembly(arena, inputs.at[0], error))
+            return false;
         for (size_t i = 0; i < inputs.count; i++)
             if (!bring(stage, inputs.at[i], path_join(arena, work, stage->inputs.at[i].name), error))
                 return false;

@@ -103,12 +103,9 @@ static void keep_unbuilt(struct arena *arena, struct night *night, struct outcom
 // The files that only nvcc itself, or only the variables of a run, lead to.
 static void keep_named(struct arena *arena, struct night *night, struct outcome *outcome, const struct variant *variant)
 {
-    flag_list flags = flags_parse(arena, variant->flags);
-    for (size_t i = 0; i < flags.count; i++) {
-        strings files = text_equal(flags.at[i].name, "optf") ? text_split(arena, flags.at[i].value, ",") : (strings){0};
-        for (size_t f = 0; f < files.count; f++)
-            keep_file(night, outcome, COMMAND_OPTIONS_ROLE, files.at[f], files.at[f]);
-    }
+    strings files = flags_option_files(arena, variant->flags);
+    for (size_t i = 0; i < files.count; i++)
+        keep_file(night, outcome, COMMAND_OPTIONS_ROLE, files.at[i], files.at[i]);
     strings paths = includes_paths_in(arena, variant->environment);
     for (size_t i = 0; i < paths.count; i++)
         if (file_is_regular(paths.at[i]) && file_size(paths.at[i]) <= MOST_INPUT_BYTES &&

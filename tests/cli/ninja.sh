@@ -117,6 +117,30 @@ test_only_what_the_program_reads_is_part_of_its_run() {
     equal "$(printed baseline)" blue
 }
 
+test_rerun_reads_every_source_again() {
+    mkdir first
+    write_program main.c
+    matrix only
+    gen main.c -I first -I 'my include' -L 'my lib' -l mine
+    make 0 check
+    echo '#define ANSWER 4' >first/answer.h
+    make 0 rerun
+    equal "$(printed baseline)" '4 10'
+    exits 0 ninja -C "$REPORT" variants
+    said 'no work to do'
+}
+
+test_response_file_of_the_host_compiler_is_watched() {
+    printf '#include <stdio.h>\nint main(void) { printf("%%d\\n", X); }\n' >main.c
+    echo -DX=1 >host.rsp
+    matrix "only=-Xcompiler @$PWD/host.rsp"
+    gen main.c
+    make 0 check
+    edit host.rsp <<<-DX=2
+    make 0 check
+    equal "$(printed baseline)" 2
+}
+
 test_header_that_appears_later_is_found() {
     printf '#include "later.h"\nint main(void) { return STATUS; }\n' >main.c
     matrix only

@@ -122,7 +122,8 @@ test_a_project_works_elsewhere_and_tells_nothing_of_its_maker() {
     echo 6 >inputs/stdin.txt
     echo 7 >'inputs/an argument.txt'
     echo 8 >inputs/setting.txt
-    echo "-DOPTION=9 -I\"$PWD/vendor/include\"" >options.txt
+    echo "-DOPTION=9 -optf \"$PWD/inner.txt\"" >options.txt
+    echo "-I\"$PWD/vendor/include\"" >inner.txt
     cat >'secret plan/app/main.c' <<SOURCE
 #include "../common/x.h"
 #include "$PWD/vendor/z.h"

@@ -6,7 +6,7 @@
 
 #include <ctype.h>
 
-strings command_words(const struct ticket *ticket, const char *command)
+static strings with_kept_options(const struct ticket *ticket, const char *command, size_t depth)
 {
     struct arena *arena = ticket->arena;
     flag_list flags = flags_parse(arena, shell_words(arena, command));
@@ -19,11 +19,18 @@ strings command_words(const struct ticket *ticket, const char *command)
         strings files = text_split(arena, flag->value, ",");
         for (size_t i = 0; i < files.count; i++) {
             struct bytes text;
-            bool kept = record_file(arena, ticket->record, ticket->test, files.at[i], &text);
-            strings_extend(arena, &words, kept ? shell_words(arena, text.at) : STRINGS(arena, "-optf", files.at[i]));
+            bool kept =
+                depth < FLAGS_MOST_FILES && record_file(arena, ticket->record, ticket->test, files.at[i], &text);
+            strings_extend(arena, &words,
+                           kept ? with_kept_options(ticket, text.at, depth + 1) : STRINGS(arena, "-optf", files.at[i]));
         }
     }
     return words;
+}
+
+strings command_words(const struct ticket *ticket, const char *command)
+{
+    return with_kept_options(ticket, command, 0);
 }
 
 static bool is_nvcc(const char *program)

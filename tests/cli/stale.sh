@@ -1,0 +1,119 @@
+# shellcheck shell=bash
+# Files that a build reads without the command naming them: the store must never serve what they held before.
+
+# prints TEXT ARGUMENT...
+prints() {
+    run 0 --no-explain --no-timing "${@:2}"
+    equal "$(printed baseline)" "$1"
+}
+
+write_sum() { printf '#include <stdio.h>\nint main(void) { printf("%%d\\n", X + Y); }\n' >main.c; }
+
+test_every_options_file_counts() {
+    local flags x=0
+    write_sum
+    echo -DY=100 >last.txt
+    echo "-optf $PWD/first.txt" >outer.txt
+    for flags in '-optf first.txt -optf last.txt' '-optf first.txt,last.txt' '-optf outer.txt -DY=100'; do
+        matrix "only=$flags"
+        for _ in before after; do
+            echo "-DX=$((++x))" >first.txt
+            touch -d @1700000000 first.txt
+            prints $((100 + x)) main.c
+        done
+    done
+}
+
+test_variants_that_differ_in_an_earlier_options_file_are_told_apart() {
+    write_sum
+    echo -DY=1 >last.txt
+    echo -DX=1 >first.txt
+    matrix 'plain=-DX=1 -optf last.txt' 'filed=-optf first.txt -optf last.txt'
+    run 0 main.c --no-explain
+    equal "$(result filed same_as)" baseline
+    echo -DX=2 >first.txt
+    run 1 main.c --no-explain
+    verdict filed differs
+    equal "$(result filed same_as)" ''
+}
+
+test_relative_paths_in_an_options_file_mean_what_they_do_to_nvcc() {
+    local plain
+    write_sum
+    mkdir 'my include'
+    echo '#define X 9' >'my include/x.h'
+    echo '-I"my include" -include x.h' >inner.txt
+    echo '-optf inner.txt' >middle.txt
+    echo "-optf $PWD/middle.txt" >outer.txt
+    echo -DY=1 >whole.txt
+    matrix 'only=-optf outer.txt,whole.txt'
+    for plain in --no-timing --plain-nvcc; do
+        prints 10 main.c $plain
+        matches "$(result only flags)" "-I$PWD/my include.*-optf=$PWD/whole.txt"
+    done
+    printf '%s\n' '-I"my include" -DLIST=a\,b' >inner.txt
+    run 2 main.c
+    said "inner.txt has the relative path my include"
+    echo '-optf outer.txt,outer.txt' >outer.txt
+    run 2 main.c
+    said 'name itself'
+}
+
+# object VALUE: number.o, with one size and time whatever it holds.
+object() {
+    echo "int number = $1;" >number.c
+    gcc -c number.c
+    touch -d @1700000000 number.o
+}
+
+archive() {
+    object "$1"
+    ar rcsD lib/libreal.a number.o
+    touch -d @1700000000 lib/libreal.a
+}
+
+# links_anew MAKER FLAGS
+links_anew() {
+    matrix "only=$2"
+    "$1" 1
+    prints 1 main.c
+    "$1" 2
+    prints 2 main.c
+}
+
+test_link_follows_its_inputs_however_they_are_reached() {
+    printf '#include <stdio.h>\nextern int number;\nint main(void) { printf("%%d\\n", number); }\n' >main.c
+    mkdir lib scripts
+    links_anew archive '-Llib -lreal'
+    echo "$PWD/number.o" >inner.rsp
+    echo "@$PWD/inner.rsp" >outer.rsp
+    links_anew object "-Xlinker @$PWD/outer.rsp"
+    echo "-L$PWD/lib -lreal" >libraries.rsp
+    links_anew archive "-Xlinker @$PWD/libraries.rsp"
+    local input
+    for input in "\"$PWD/lib/libreal.a\"" -lreal libreal.a; do
+        echo "/* a script */ GROUP($input)" >scripts/libscript.so
+        links_anew archive '-Lscripts -Llib -lscript'
+    done
+    ar rcsT lib/libthin.a number.o
+    # nvlink 13.0 cannot read a thin archive.
+    links_anew object '-nodlink -Llib -lthin'
+}
+
+test_file_that_the_assembler_reads_sends_the_variant_to_plain_nvcc() {
+    local directive word
+    matrix only
+    for directive in incbin include; do
+        cat >main.cu <<C
+#include <stdio.h>
+asm(".pushsection .rodata\n.global blob\nblob: .$directive \"$PWD/blob\"\n.byte 0\n.popsection");
+extern "C" const char blob[];
+int main() { puts(blob); }
+C
+        for word in old new; do
+            if [[ $directive == incbin ]]; then printf %s $word; else echo ".ascii \"$word\""; fi >blob
+            prints $word main.cu
+        done
+        matches "$(result only note)" 'assembler read a file'
+    done
+}
