@@ -47,11 +47,11 @@ bool command_harness(struct call *call, struct error *error)
         return false;
     gpu_open(call->arena, &call->gpu);
     enum drive_start start = DRIVE_BUILT;
-    if (call->options.rerun) {
+    if (call->options.rerun)
         compile_forget(call->arena, &plan);
-        if (!drive_compile(call->arena, &plan, &start, error))
-            return false;
-    }
+    // Under a budget the waves build, each only as much as there is time to run.
+    if (call->options.rerun && plan.settings.budget <= 0 && !drive_compile(call->arena, &plan, &start, error))
+        return false;
     if (!harness_report(call, &plan, start, error))
         return false;
     // Findings are the product of `ninja matrix`, not its failure.

@@ -6,6 +6,9 @@
 #include "base/sheet.h"
 #include "base/shell.h"
 
+// A fifth of what one nvcc command may hold, since paths grow as they become absolute.
+enum { MOST_UNFOLDED_BYTES = 20000 };
+
 struct search {
     struct arena *arena;
     const char *folder;
@@ -87,7 +90,8 @@ static bool leads_to_relative_path(struct arena *arena, strings words, const cha
 static strings words_to_unfold(struct arena *arena, const char *path, const char *folder)
 {
     const char *text = text_of(arena, path_join(arena, folder, path));
-    strings words = strpbrk(text, "\\'") || flags_count(text) > FLAGS_MOST ? (strings){0} : words_of(arena, text);
+    bool fits = flags_count(text) <= FLAGS_MOST && strlen(text) <= MOST_UNFOLDED_BYTES;
+    strings words = fits && !strpbrk(text, "\\'") ? words_of(arena, text) : (strings){0};
     return leads_to_relative_path(arena, words, folder) ? words : (strings){0};
 }
 

@@ -175,8 +175,10 @@ static bool check_option_file(struct reading *reading, const char *path, struct 
         return error_at(error, "%s", path);
     const char *relative = flags_relative_path(arena, words, reading->folder);
     if (relative)
-        return error_input(error, "%s has the relative path %s, and variants are built elsewhere; write %s", path,
-                           relative, path_real(arena, path_join(arena, reading->folder, relative)));
+        return error_input(error,
+                           "%s has the relative path %s, which cannot be followed where an options file is long or "
+                           "holds a backslash; write %s",
+                           path, relative, path_real(arena, path_join(arena, reading->folder, relative)));
     flag_list flags = flags_parse(arena, words);
     for (const struct flag *flag = flags.at; flag < flags.at + flags.count; flag++) {
         if (!check_flag(arena, flag, error))

@@ -98,7 +98,10 @@ static bool parse_param(struct arena *arena, const char *word, const char *folde
     param->type = element_named(type);
     double number = 0;
     if (text_to_double(word, &number))
-        return error_input(error, "a number needs its type; write it like %s=%s", strpbrk(word, ".eE") ? "f32" : "i32",
+        return error_input(error, "a number needs its type; write it like %s=%s",
+                           strpbrk(word, ".eE")     ? "f32"
+                           : fabs(number) > INT_MAX ? "i64"
+                                                    : "i32",
                            word);
     if (!param->type)
         return error_input(error, "unknown type \"%s\"; %s", type, text_suggest(arena, type, element_names(arena)));

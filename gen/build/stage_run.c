@@ -53,7 +53,9 @@ static bool check_assembly(struct arena *arena, const char *path, struct error *
     bool reads = strcasestr(code.at, ".incbin") != NULL;
     for (const char *at = strcasestr(code.at, ".include"); at && !reads; at = strcasestr(at + 1, ".include")) {
         const char *name = at + strlen(".include");
-        reads = strchr("\\\"", name[strspn(name, " \t")]) != NULL;
+        size_t gap = strspn(name, " \t");
+        // A quote straight behind the word only ends a string.
+        reads = name[gap] == '\\' || (gap && name[gap] == '"');
     }
     return !reads || error_tool(error, "its host code has the assembler read a file, with .incbin or .include");
 }

@@ -76,6 +76,20 @@ test_a_budget_under_ninja_builds_in_waves() {
     verdict j wrong
 }
 
+test_rerun_under_a_budget_runs_the_first_wave_before_it_builds_the_rest() {
+    mkdir first second
+    touch second/last.h
+    printf '#ifdef J\n#include <last.h>\n#endif\nint main(void) {}\n' >main.c
+    matrix a b=-DB c=-DC d=-DD e=-DE f=-DF g=-DG h=-DH i=-DI j=-DJ
+    "$FLAGMATRIX" gen main.c -Ifirst -Isecond -m matrix.csv -o "$REPORT" --budget 15s
+    exits 0 ninja -C "$REPORT" check
+    # The compiler waits for ever on this.
+    mkfifo first/last.h
+    exits 0 ninja -C "$REPORT" rerun
+    verdict a ok
+    verdict j not_run
+}
+
 test_bad_budgets_and_slurm_options_are_refused() {
     matrix only
     run 2 "$PROGRAMS/misbehave.c" --budget 8

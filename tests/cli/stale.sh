@@ -54,6 +54,9 @@ test_relative_paths_in_an_options_file_mean_what_they_do_to_nvcc() {
     printf '%s\n' '-I"my include" -DLIST=a\,b' >inner.txt
     run 2 main.c
     said "inner.txt has the relative path my include"
+    printf -- '-I"my include" -DLONG=%0100000d\n' 1 >inner.txt
+    run 2 main.c
+    said "inner.txt has the relative path my include"
     echo '-optf outer.txt,outer.txt' >outer.txt
     run 2 main.c
     said 'name itself'
@@ -116,4 +119,7 @@ C
         done
         matches "$(result only note)" 'assembler read a file'
     done
+    printf '#include <stdio.h>\nint main() { puts("build.include"); }\n' >main.cu
+    prints build.include main.cu
+    equal "$(result only note)" ''
 }

@@ -57,6 +57,7 @@ TEST(bad_parameters_are_refused)
     assert_refused(parse("i32=random"), "a scalar takes a number");
     assert_refused(parse("i32=abc"), "a scalar takes a number, like i32=7");
     assert_refused(parse("8"), "write it like i32=8");
+    assert_refused(parse("5000000000"), "write it like i64=");
     assert_refused(parse("0.5"), "write it like f32=0.5");
     assert_refused(parse("out:i32[8], i32=8"), "only spaces between parameters");
     assert_refused(parse("in:i32[8]=random(1,5), i32=8"), "only spaces between parameters");
