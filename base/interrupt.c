@@ -4,8 +4,10 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 // The signal's number, or 0.
 static volatile sig_atomic_t pending;
@@ -32,9 +34,16 @@ void interrupt_catch(void)
     signal(SIGPIPE, SIG_IGN);
 }
 
+static const char PARENT_VARIABLE[] = "FLAGMATRIX_PARENT";
+
 void interrupt_with_parent(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    // No signal comes for a parent that has ended before that call.
+    const char *parent = getenv(PARENT_VARIABLE);
+    if (parent && strtol(parent, NULL, 10) != getppid())
+        raise(SIGTERM);
+    unsetenv(PARENT_VARIABLE);
 }
 
 bool interrupt_pending(void)

@@ -35,6 +35,18 @@ bool folder_claim(struct arena *arena, const char *folder, struct error *error)
     return folder_lock(arena, folder, error);
 }
 
+// Takes the lock if it can. What a killed Ninja has started needs a moment to end, so a holder gets that long.
+static bool stays_locked(int fd)
+{
+    enum { TRIES = 60, PAUSE_MICROSECONDS = 50000 };
+    for (int tries = 0; tries < TRIES; tries++) {
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return false;
+        usleep(PAUSE_MICROSECONDS);
+    }
+    return true;
+}
+
 bool folder_lock(struct arena *arena, const char *folder, struct error *error)
 {
     const char *lock = path_join(arena, folder, LOCK_FILE);
@@ -47,7 +59,7 @@ bool folder_lock(struct arena *arena, const char *folder, struct error *error)
     int fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (fd < 0)
         return error_input(error, "cannot write in %s: %s; choose another folder with -o", folder, strerror(errno));
-    if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (stays_locked(fd)) {
         close(fd);
         return error_input(error, "another flagmatrix is at work in %s; wait for it, or choose another folder with -o",
                            folder);

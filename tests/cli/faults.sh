@@ -71,6 +71,23 @@ test_nothing_outlives_a_killed_ninja() {
     matches "$(cells environment.csv value key=toolkit)" '^[0-9]'
 }
 
+test_a_harness_whose_ninja_is_gone_when_it_starts_runs_nothing() {
+    modes good
+    "$FLAGMATRIX" gen "$PROGRAMS/misbehave.c" -m matrix.csv -o "$REPORT"
+    exits 0 ninja -C "$REPORT" variants
+    FLAGMATRIX_PARENT=0 exits 130 "$FLAGMATRIX" harness "$REPORT"
+    [[ ! -e $RECORD ]] || fail 'a program ran'
+}
+
+test_a_folder_whose_holder_is_about_to_end_is_waited_for() {
+    modes good
+    "$FLAGMATRIX" gen "$PROGRAMS/misbehave.c" -m matrix.csv -o "$REPORT"
+    flock "$REPORT/plan/lock" sh -c 'touch held; sleep 0.5' &
+    eventually test -e held
+    exits 0 ninja -C "$REPORT" check
+    verdict good ok
+}
+
 # on_small_disk FUNCTION: runs it where ./disk is a file system of 2 MB.
 on_small_disk() {
     mkdir disk
