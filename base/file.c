@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -61,6 +62,12 @@ const char *file_text(struct arena *arena, const char *path)
     struct bytes data;
     struct error ignored;
     return file_read(arena, path, &data, &ignored) ? data.at : NULL;
+}
+
+bool file_disk_is_below(const char *folder, size_t bytes)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < bytes;
 }
 
 bool file_map(const char *path, struct bytes *data)

@@ -9,6 +9,8 @@ bool file_is_regular(const char *path);
 bool file_is_folder(const char *path);
 // 0 for a file that is absent.
 size_t file_size(const char *path);
+// Whether the disk that holds a folder has less than this free.
+bool file_disk_is_below(const char *folder, size_t bytes);
 bool file_read(struct arena *arena, const char *path, struct bytes *data, struct error *error);
 // NULL if the file cannot be read.
 const char *file_text(struct arena *arena, const char *path);

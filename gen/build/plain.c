@@ -90,6 +90,14 @@ const char *plain_resource_lines(struct arena *arena, const struct process *nvcc
     return buffer_text(&log);
 }
 
+// Some tools of CUDA 13.0 leave an empty file on a full disk and say nothing, so the next one fails with another
+// complaint. By then a parallel build may have freed a little.
+static bool is_nearly_full(const char *folder)
+{
+    enum { LEAST_FREE_BYTES = 16 << 20 };
+    return file_disk_is_below(folder, LEAST_FREE_BYTES);
+}
+
 void plain_record_failure(struct arena *arena, const struct job *job, const struct process *nvcc, struct build *build)
 {
     const char *output = process_output(nvcc);
@@ -118,6 +126,10 @@ void plain_record_failure(struct arena *arena, const struct job *job, const stru
     }
     bool machine = nvcc->ending == ENDING_SIGNAL || strstr(output, "No space left on device") ||
                    strstr(output, "Disk quota exceeded") || strstr(output, "Killed") || strstr(output, "signal 9");
+    if (!machine && is_nearly_full(job->store)) {
+        buffer_item(&message, "\n", "No space left in the store; free some, or choose another with --store");
+        machine = true;
+    }
     const char *lack = machine ? NULL : lack_find(arena, job, output);
     build->status = machine || lack ? BUILD_IMPOSSIBLE : BUILD_ERROR;
     build->unsupported = lack != NULL;

@@ -17,7 +17,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 EMBED(flush_image, "flush.so")
@@ -156,8 +155,7 @@ static void hush_driver(struct buffer *errors)
 
 static bool is_full(const char *folder)
 {
-    struct statvfs disk;
-    return statvfs(folder, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES;
+    return file_disk_is_below(folder, LEAST_FREE_BYTES);
 }
 
 static bool run_in(struct arena *arena, const struct bench *bench, const struct order *order, const char *folder,

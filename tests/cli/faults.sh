@@ -131,6 +131,16 @@ fill_the_store() {
     equal "$(verdicts)" 'ok wrong'
 }
 
+fail_beside_a_small_store() {
+    matrix only=-Dmain=
+    run 3 "$PROGRAMS/misbehave.c" --store disk/store
+    verdict only not_run 'No space left in the store'
+}
+
+test_a_failure_beside_a_nearly_full_store_is_not_blamed_on_the_source() {
+    on_small_disk fail_beside_a_small_store
+}
+
 test_a_full_store_is_no_build_error() {
     on_small_disk fill_the_store
 }
