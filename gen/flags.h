@@ -45,6 +45,8 @@ bool flags_is_linked(const char *path);
 
 // The files of one -optf; none for any other option.
 strings flags_named_files(struct arena *arena, const struct flag *flag);
+// Those of every -optf among the words. None is opened.
+strings flags_files_among(struct arena *arena, strings words);
 // All options files that nvcc reads for these words, also those that one of them names.
 strings flags_option_files(struct arena *arena, strings words);
 // The first path among the options that leads to something only from `folder`, or NULL.

@@ -20,7 +20,7 @@ strings flags_named_files(struct arena *arena, const struct flag *flag)
     return text_equal(flag->name, "optf") ? text_split(arena, flag->value, ",") : (strings){0};
 }
 
-static strings files_among(struct arena *arena, strings words)
+strings flags_files_among(struct arena *arena, strings words)
 {
     flag_list flags = flags_parse(arena, words);
     strings files = {0};
@@ -48,9 +48,9 @@ static strings words_of(struct arena *arena, const char *text)
 
 strings flags_option_files(struct arena *arena, strings words)
 {
-    strings files = files_among(arena, words);
+    strings files = flags_files_among(arena, words);
     for (size_t i = 0; i < files.count; i++) {
-        strings nested = files_among(arena, words_of(arena, text_of(arena, files.at[i])));
+        strings nested = flags_files_among(arena, words_of(arena, text_of(arena, files.at[i])));
         for (size_t n = 0; n < nested.count; n++)
             strings_add_once(arena, &files, nested.at[n]);
     }
@@ -71,7 +71,7 @@ const char *flags_relative_path(struct arena *arena, strings words, const char *
 {
     struct search search = {arena, folder};
     flags_map_paths(arena, words, note_relative, &search);
-    strings files = files_among(arena, words);
+    strings files = flags_files_among(arena, words);
     for (size_t i = 0; i < files.count; i++)
         note_relative(&search, "-optf", files.at[i]);
     return search.found;

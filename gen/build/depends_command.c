@@ -81,13 +81,12 @@ static void add_thin_members(struct search *search, const char *path, struct byt
 }
 
 // `mark` is '@' for a response file, 'T' for a script, and anything else for a file that its name must tell.
-static void look_into(struct search *search, const char *path, char mark)
+static void look_into(struct search *search, const char *path, const char *real, char mark)
 {
     struct arena *arena = search->arena;
     struct bytes data;
     bool may_lead_on =
         mark == '@' || mark == 'T' || flags_is_linked(path) || text_ends(path, ".ld") || text_ends(path, ".lds");
-    const char *real = path_real(arena, path);
     if (!may_lead_on || strings_have(search->opened, real) || !file_map(path, &data))
         return;
     vec_push(arena, &search->opened, real);
@@ -110,8 +109,9 @@ static void add_file(struct search *search, const char *path, char mark)
 {
     if (*path != '/' || !file_is_regular(path))
         return;
-    strings_add_once(search->arena, &search->files, path_real(search->arena, path));
-    look_into(search, path, mark);
+    const char *real = path_real(search->arena, path);
+    strings_add_once(search->arena, &search->files, real);
+    look_into(search, path, real, mark);
 }
 
 static void add_named(struct search *search, size_t index)

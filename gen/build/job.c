@@ -62,7 +62,7 @@ struct job job_for(struct arena *arena, const struct settings *settings, const s
                    const struct variant *variant, struct map *identities)
 {
     const char *compiler = flags_value(arena, variant->flags, "ccbin");
-    const char *files = strings_join(arena, flags_option_files(arena, variant->flags), "\n");
+    const char *files = strings_join(arena, flags_files_among(arena, variant->flags), "\n");
     const char *key = text_format(arena, "%s\n%s\n%s\n%s", *test->recipe ? test->name : "", variant->nvcc,
                                   compiler ? compiler : "", files);
     struct tools *tools = map_get(identities, key);

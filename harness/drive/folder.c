@@ -1,5 +1,6 @@
 #include "harness/drive/folder.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "harness/drive/slurm.h"
@@ -38,11 +39,12 @@ bool folder_claim(struct arena *arena, const char *folder, struct error *error)
 // Takes the lock if it can. What a killed Ninja has started needs a moment to end, so a holder gets that long.
 static bool stays_locked(int fd)
 {
-    enum { TRIES = 60, PAUSE_MICROSECONDS = 50000 };
+    enum { TRIES = 60 };
+    static const double PAUSE_SECONDS = 0.05;
     for (int tries = 0; tries < TRIES; tries++) {
         if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
             return false;
-        usleep(PAUSE_MICROSECONDS);
+        clock_sleep(PAUSE_SECONDS);
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "harness/judge/judge.h"
 
+#include "gen/params.h"
 #include "harness/run/outputs.h"
 
 #include <math.h>
@@ -124,10 +125,13 @@ struct hash judge_basis(const struct judge *judge)
     return basis;
 }
 
-static bool has_output_buffer(const struct test_case *test)
+static bool has_output_buffer(struct arena *arena, const struct test_case *test)
 {
-    for (size_t i = 0; i < test->params.count; i++)
-        if (text_starts(test->params.at[i], "out:") || text_starts(test->params.at[i], "inout:"))
+    param_list params;
+    struct error ignored;
+    params_parse(arena, test->params, "", &params, &ignored);
+    for (size_t i = 0; i < params.count; i++)
+        if (param_is_output(&params.at[i]))
             return true;
     return false;
 }
@@ -147,7 +151,7 @@ static const char *list_checks(struct judge *judge, const struct program *progra
     buffer_item(&out, ", ", said->marks.pass || said->marks.fail ? "its own PASS or FAIL" : "");
     buffer_item(&out, ", ", *test->expect ? "expect" : "");
     buffer_item(&out, ", ", test->expected.count ? "expected" : "");
-    if (kernel && !has_output_buffer(test)) {
+    if (kernel && !has_output_buffer(arena, test)) {
         buffer_add(&out, "; not checked: results, since no parameter is out: or inout:");
     } else if (trial->reference && rule_alone(judge, program, run).verdict == VERDICT_OK) {
         const char *what = kernel ? "outputs" : test->outputs.count ? "output and files" : "output";

@@ -16,7 +16,7 @@ static strings with_kept_options(const struct ticket *ticket, const char *comman
             strings_extend(arena, &words, flag->words);
             continue;
         }
-        strings files = text_split(arena, flag->value, ",");
+        strings files = flags_named_files(arena, flag);
         for (size_t i = 0; i < files.count; i++) {
             struct bytes text;
             bool kept =
