@@ -6,7 +6,7 @@
 // serves as NVML too, and says that STAND_IN_USERS processes use each GPU.
 // With STAND_IN_MIG the GPUs are MIG slices of one board.
 // With STAND_IN_EXCLUSIVE, which names a file, only one process at a time gets a context.
-// With STAND_IN_TAKEN it grants no address that is asked for.
+// For each byte of the file STAND_IN_TAKEN, it refuses one address that is asked for, and takes the byte away.
 // With STAND_IN_NO_CUPTI the probe cannot subscribe to its calls.
 // With STAND_IN_WIDE the kernel's third parameter has 8 bytes.
 // STAND_IN_CUDA is its CUDA version, like 12040; by default it is newer than any toolkit.
@@ -23,6 +23,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, UNAVAILABLE = 46, NO_FILE = 301, ILLEGAL_ADDRESS = 700 };
@@ -266,8 +267,10 @@ int cuMemFreeHost(void *memory)
 
 int cuMemAddressReserve(uint64_t *address, size_t size, size_t alignment, uint64_t wanted, uint64_t flags)
 {
-    *address = (uintptr_t)mmap(getenv("STAND_IN_TAKEN") ? NULL : host(wanted), size, PROT_NONE,
-                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const char *refusals = getenv("STAND_IN_TAKEN");
+    struct stat file;
+    bool taken = refusals && stat(refusals, &file) == 0 && file.st_size && truncate(refusals, file.st_size - 1) == 0;
+    *address = (uintptr_t)mmap(taken ? NULL : host(wanted), size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return alignment || flags ? INVALID_VALUE : fault;
 }
 

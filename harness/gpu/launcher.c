@@ -4,10 +4,12 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // GUARD_BYTES is a multiple of 256, so that a buffer is aligned as cudaMalloc's is. The driver maps memory by the PAGE,
 // and hands out addresses by the RANGE.
 enum { GUARD_BYTES = 16 << 10, GUARD_PATTERN = 0xa5, PAGE = 2 << 20, RANGE = 32 << 20, PORTABLE_CLUSTER = 8 };
+static const char TAKEN[] = "a recorded address is taken, in each process that was tried";
 
 static bool fail(struct launcher *l, const char *failure, int code)
 {
@@ -102,8 +104,7 @@ static bool start_driver(struct launcher *l)
     bool ok = CALL(cuInit, 0);
     for (struct span span = {0}; ok && next_span(l, RANGE, &span);) {
         uint64_t got = 0;
-        ok = CALL(cuMemAddressReserve, &got, span.size, 0, span.start, 0) &&
-             (got == span.start || fail(l, "a recorded address happens to be taken; try again", 0));
+        ok = CALL(cuMemAddressReserve, &got, span.size, 0, span.start, 0) && (got == span.start || fail(l, TAKEN, 0));
     }
     return ok && CALL(cuDevicePrimaryCtxRetain, &context, 0) && CALL(cuCtxSetCurrent, context) &&
            (l->events[0] || (CALL(cuEventCreate, &l->events[0], 0) && CALL(cuEventCreate, &l->events[1], 0)));
@@ -164,6 +165,14 @@ bool launcher_open(struct launcher *l, char *description, const char *memory, si
             return false;
     }
     return CALL(cuStreamSynchronize, NULL);
+}
+
+void launcher_restart(const struct launcher *l, char *const *argv)
+{
+    const char *earlier = getenv("LAUNCHER_PROCESS");
+    char number[] = {(char)((earlier ? *earlier : '1') + 1), 0};
+    if (l->failure == TAKEN && *number <= '0' + LAUNCHER_PROCESSES && !setenv("LAUNCHER_PROCESS", number, 1))
+        execv("/proc/self/exe", argv);
 }
 
 bool launcher_load(struct launcher *l, const char *cubin, const char *kernel)

@@ -72,6 +72,10 @@ struct launcher_buffer {
     unsigned char *host; // they and it, as launcher_fetch found them
 };
 
+// Each process has its libraries and the driver's own memory at other addresses, which may be recorded ones. So a
+// recording is given up only after this many.
+enum { LAUNCHER_PROCESSES = 5 };
+
 // Start one zeroed.
 struct launcher {
     void *driver, *function, *module, *kernel, *events[2], **arguments;
@@ -86,6 +90,8 @@ struct launcher {
 
 // The launcher keeps pointers into `description`, and writes to it.
 bool launcher_open(struct launcher *launcher, char *description, const char *memory, size_t size);
+// For a process that serves one launch: if a recorded address was taken, starts the program again in its place.
+void launcher_restart(const struct launcher *launcher, char *const *argv);
 bool launcher_load(struct launcher *launcher, const char *cubin, const char *kernel);
 // Resets the memory, launches and waits. With `cold`, the L2 cache is emptied first.
 bool launcher_launch(struct launcher *launcher, bool cold, float *ms);

@@ -12,8 +12,6 @@
 
 // Filling gigabytes with random numbers takes minutes.
 static const double SETUP_SECONDS = 600;
-// A recorded address may be taken in one process and free in the next.
-enum { RECORDING_TRIES = 3 };
 
 static strings setup_request(struct arena *arena, const char *report_folder, const char *folder,
                              const struct run_spec *spec)
@@ -26,18 +24,26 @@ static strings setup_request(struct arena *arena, const char *report_folder, con
     return request;
 }
 
+static strings worker_command(struct arena *arena, strings words)
+{
+    strings command = STRINGS(arena, path_of_self(arena), "worker", "--");
+    strings_extend(arena, &command, words);
+    return command;
+}
+
 strings kernel_command(struct arena *arena, const char *report_folder, const char *folder, const struct run_spec *spec)
 {
-    strings command = STRINGS(arena, path_of_self(arena), "worker", "--",
-                              shell_join(arena, setup_request(arena, report_folder, folder, spec)), spec->kernel);
-    strings_extend(arena, &command, spec->cubins.count ? spec->cubins : STRINGS(arena, spec->build->binary));
-    return command;
+    strings words = STRINGS(arena, shell_join(arena, setup_request(arena, report_folder, folder, spec)), spec->kernel);
+    strings_extend(arena, &words, spec->cubins.count ? spec->cubins : STRINGS(arena, spec->build->binary));
+    return worker_command(arena, words);
 }
 
 bool kernel_launch_once(struct arena *arena, strings words, struct error *error)
 {
     struct worker_launch launch = {&(struct driver){0}};
     bool ok = worker_launch_setup(&launch, shell_words(arena, words.at[0]), error);
+    if (!ok)
+        launcher_restart(&launch.launcher, (char *const *)worker_command(arena, words).at);
     for (size_t i = 2; ok && i < words.count; i++) {
         strings reply = {0};
         ok = worker_launch_run(arena, &launch, words.at[i], words.at[1], false, &reply, error);
@@ -94,7 +100,7 @@ bool kernel_run(struct arena *arena, struct kernel_runner *runner, const char *r
                 const struct run_spec *spec, struct run *run, struct error *error)
 {
     for (int tries = 1; !prepare(arena, runner, report_folder, spec, error); tries++) {
-        if (spec->launch.description && error->status == STATUS_NOT_RUN && tries < RECORDING_TRIES)
+        if (spec->launch.description && error->status == STATUS_NOT_RUN && tries < LAUNCHER_PROCESSES)
             continue;
         if (spec->role != ROLE_REPLAY || error->status != STATUS_NOT_RUN)
             return false;

@@ -50,8 +50,9 @@ test_what_cannot_be_replayed_is_refused_by_name() {
     said 'KERNEL:N'
     doubling 3 --replay twice -- managed
     verdict only not_run 'managed memory'
-    STAND_IN_TAKEN=1 doubling 3 --replay twice
-    verdict only not_run 'a recorded address happens to be taken'
+    truncate -s 100 refusals
+    STAND_IN_TAKEN=$PWD/refusals doubling 3 --replay twice
+    verdict only not_run 'a recorded address is taken'
     FLAGS=-DMODE=by_process doubling 3 --replay twice
     verdict only not_run "does not give what the program's own launch gave.*element 5 of the buffer of parameter 1"
     sed -i 's/mode\[-count\]/tex1Dfetch<int>(count, 0)/' doubling.cu
@@ -247,6 +248,25 @@ test_a_ptxas_ticket_holds_one_launch_and_no_source() {
     unpack --whole-program
     exits 0 sh empty/launch1/repro.sh
     grep -q secret empty/source/doubling.cu
+}
+
+test_a_taken_address_costs_only_another_process() {
+    export STAND_IN_TAKEN=$PWD/refusals
+    matrix 'plain=-Xptxas -O0' optimised
+    truncate -s 4 refusals
+    FLAGS=-DMODE=by_level doubling 1 --no-timing
+    unpack
+    truncate -s 4 refusals
+    exits 0 sh empty/repro.sh
+    truncate -s 5 refusals
+    exits 2 sh empty/repro.sh
+    said 'a recorded address is taken'
+    # As it is started under compute-sanitizer or ncu.
+    ptxas -arch="$(sed -n 's/^\.target //p' empty/kernel.ptx)" empty/kernel.ptx -o kernel.cubin
+    truncate -s 4 refusals
+    exits 0 "$FLAGMATRIX" worker -- "recorded $PWD/$REPORT '$(cat empty/launch.txt)' empty/memory.bin" \
+        "$(sed -n 's/^kernel //p' empty/launch.txt)" kernel.cubin
+    [[ ! -s refusals ]] || fail 'no address was refused'
 }
 
 test_cures_rule_nothing_out_where_no_edit_can_be_built() {
