@@ -10,6 +10,7 @@
 #include "harness/explain/registers.h"
 #include "harness/explain/rounding.h"
 #include "harness/explain/sass_findings.h"
+#include "harness/explain/small_launch.h"
 #include "harness/explain/speed.h"
 
 // A kill costs a whole time limit, so it is repeated less often.
@@ -62,13 +63,15 @@ static void lead_with_place(struct finding *finding)
     }
 }
 
-// Tries the patch in the time that is left. Returns what patch_verify does, or NULL if there is no patch.
+// What follows once the place is told: the ticket's launch, and the patch in the time that is left. Returns what
+// patch_verify does, or NULL if there is no patch.
 static const bool *finish(struct explainer *explainer, struct finding *finding, bool masked)
 {
     double started = clock_now() - finding->seconds;
     explainer->deadline = started + failure_steps_seconds(explainer);
     if (explainer->tell_place)
         explainer->tell_place(explainer, finding);
+    small_launch_make(explainer, finding);
     const bool *still_fails = finding->patch.sources.count ? patch_verify(explainer, finding, masked) : NULL;
     if (finding->no_time.count)
         finding_add(explainer->arena, finding,

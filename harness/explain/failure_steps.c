@@ -19,7 +19,6 @@
 #include "harness/explain/registers.h"
 #include "harness/explain/rounding.h"
 #include "harness/explain/sass_findings.h"
-#include "harness/explain/small_launch.h"
 #include "harness/explain/stage.h"
 #include "harness/tools/cuda_errors.h"
 
@@ -137,7 +136,6 @@ static const struct explain_step {
     {"the search for the launch", false, find_launch_applies, find_launch},
     {NULL, true, NULL, cause_unknown},
     {NULL, false, NULL, find_launch_tell},
-    {NULL, false, NULL, small_launch_make},
 };
 
 double failure_steps_seconds(const struct explainer *explainer)

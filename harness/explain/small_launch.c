@@ -1,4 +1,4 @@
-// The last step of failure_steps.c. Each cut counts only if both sides, built as the ticket builds them, still part.
+// For explain.c. Each cut counts only if both sides, built as the ticket builds them, still part.
 #include "harness/explain/small_launch.h"
 
 #include "base/clock.h"
