@@ -2,6 +2,10 @@
 # their starts: the start in seconds, wall_ms, role, case and variant, parted by tabs. `wall` is the command's time.
 BEGIN { FS = "\t"; split("verdicts timing counters explaining", uses, " ") }
 
+# One run under ncu has a row for each of its cubins.
+$3 == "counters" && $1 == counted { next }
+$3 == "counters" { counted = $1 }
+
 {
     use = $3 == "counters" ? $3 : $3 ~ /dump|sanitize/ || $5 ~ /^followup-/ ? "explaining" : $3 == "time" ? "timing" : "verdicts"
     if (NR == 1) first = $1
