@@ -269,6 +269,38 @@ test_a_taken_address_costs_only_another_process() {
     [[ ! -s refusals ]] || fail 'no address was refused'
 }
 
+test_slow_restarts_of_the_launcher_are_no_hang() {
+    modes good hang
+    doubling 1 --replay twice --no-timing --timeout 0.5
+    unpack
+    sed -i '/^build_bad/s/=hang/=good/' empty/repro.sh
+    cat >slow.c <<'SOURCE'
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+__attribute__((constructor)) static void start(int count, char **words)
+{
+    if (count < 2 || strcmp(words[0], "./launcher"))
+        return;
+    if (!strcmp(words[1], "bad.cubin") && access("refused", F_OK))
+        system("touch refused && truncate -s 4 \"$STAND_IN_TAKEN\"");
+    sleep(3);
+}
+SOURCE
+    cc -shared -fPIC slow.c -o slow.so
+    STAND_IN_TAKEN=$PWD/refusals LD_PRELOAD=$PWD/slow.so exits 1 sh empty/repro.sh
+    said '^NOT REPRODUCED: the bad side'
+    [[ -f refusals && ! -s refusals ]] || fail 'no address was refused'
+}
+
+test_a_launch_that_is_in_the_ticket_is_not_said_to_be_left_out() {
+    modes good differs
+    doubling 1 --replay twice --no-timing
+    unpack --whole-program
+    ! grep 'left out' said.txt empty/ticket.md empty/repro.sh || fail 'it is said to be left out'
+    exits 0 sh empty/launch1/repro.sh
+}
+
 test_cures_rule_nothing_out_where_no_edit_can_be_built() {
     matrix 'plain=-Xptxas -O0' optimised
     FLAGS=-DMODE=by_level doubling 1 --no-timing

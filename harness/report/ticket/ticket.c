@@ -39,8 +39,12 @@ static void make_whole(struct ticket *ticket)
     if (*ticket->facts.replay)
         obstacle = "it was seen in a replayed launch, which is left out: it was not explained, or its data holds a "
                    "credential or a path of yours; run the case without --no-explain, or without replay";
-    for (size_t i = 0; i < ticket->plans.count; i++)
-        repro_plan_complete(ticket, &ticket->plans.at[i], obstacle);
+    for (struct repro_plan *plan = ticket->plans.at; plan < ticket->plans.at + ticket->plans.count; plan++)
+        repro_plan_complete(ticket, plan,
+                            *ticket->facts.replay && plan->has_launch
+                                ? "the variants ran one replayed launch and not the whole program; that launch has a "
+                                  "folder and a script of its own in this ticket"
+                                : obstacle);
     contents_add_results(ticket);
 
     for (size_t i = 0; i < ticket->plans.count; i++)

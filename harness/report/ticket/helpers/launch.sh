@@ -78,8 +78,8 @@ build good "${PTXAS_GOOD:-${PTXAS:-ptxas}}" "$version_good" "$good"
 build bad "${PTXAS_BAD:-${PTXAS:-ptxas}}" "$version_bad" "$bad"
 nvcc -cudart none launcher.c -o launcher -ldl || cannot_try "launcher.c does not build here"
 gpu=$(timeout -s KILL 60 ./launcher) && say "GPU here: ${gpu#* * } (sm_${gpu%% *})" || cannot_try "there is no GPU that CUDA can use"
-#: The bad side's limit allows for what this machine takes to start CUDA.
-started=$(date +%s) && launch good $((limit + 60)) "$good" && limit=$((limit + 2 * ($(date +%s) - started + 1)))
+#: The bad side's limit allows for what this machine takes to start CUDA, in one more than LAUNCHER_PROCESSES.
+started=$(date +%s) && launch good $((limit + 60)) "$good" && limit=$((limit + 6 * ($(date +%s) - started + 1)))
 [ "$status" -eq 0 ] && ! fails || not_reproduced "the $good side fails too"
 for try in 1 2 3; do
     launch bad "$limit" "$bad"
