@@ -292,12 +292,33 @@ static void tell_place(struct explainer *explainer, const struct finding *findin
         announce_line(self->announcer, explainer->state, finding);
 }
 
+static bool finish_timing(struct explainer *explainer)
+{
+    struct experimenter *self = owner(explainer);
+    struct case_state *state = &self->result->state;
+    bool waits = schedule_timing_waits(state);
+    state->failures_first = false;
+    if (!waits)
+        return false;
+    enum verdict *before = ARENA_NEW(&self->scratch, enum verdict, state->groups.count);
+    for (size_t i = 0; i < state->groups.count; i++)
+        before[i] = state->groups.at[i]->judgement.verdict;
+    run_loop_case(self->loop, state, NULL, 0);
+    bool changed = false;
+    for (size_t i = 0; i < state->groups.count; i++)
+        changed |= before[i] != state->groups.at[i]->judgement.verdict;
+    if (changed)
+        self->result->files.count = 0;
+    return changed;
+}
+
 void experiments_explain(const struct run_loop *loop, struct builder *builder, struct case_result *result, bool whole,
                          struct announcer *announcer)
 {
     struct experimenter self = {{builder->arena, &result->state, builder->plan->settings.plain, loop->runner->gpu->arch,
                                  builder->plan->settings.explain_time, 0, run_more, run_experiments, outputs_agree,
-                                 build_lineinfo, sources, disassemble, dump, sanitize, add_evidence, tell_place},
+                                 build_lineinfo, sources, disassemble, dump, sanitize, add_evidence, tell_place,
+                                 finish_timing},
                                 loop,
                                 builder,
                                 result,

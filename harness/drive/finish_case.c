@@ -26,11 +26,14 @@ static void explain(struct session *session, struct case_result *result)
 
 case_result_list finish_case(struct session *session, struct case_result *result, bool compiled)
 {
+    result->state.failures_first =
+        announces(session) && session->setup.plan->settings.explain && result->state.timing_budget > 0;
     if (announces(session))
         run_loop_announced(&session->loop, &result->state, &session->announcer);
     else
         run_loop_case(&session->loop, &result->state, NULL, 0);
-    double judged = clock_now();
+    // The estimate has timing runs on an account of their own.
+    double judged = clock_now() - session->eta.own.sample.sum;
     case_result_list split = {0};
     if (!session->setup.verdicts_only) {
         ctest_retries_make(session, result, compiled);
@@ -39,6 +42,6 @@ case_result_list finish_case(struct session *session, struct case_result *result
     explain(session, result);
     for (size_t i = 0; i < split.count; i++)
         explain(session, split.at[i]);
-    eta_add_afterwards(&session->eta, clock_now() - judged);
+    eta_add_afterwards(&session->eta, clock_now() - session->eta.own.sample.sum - judged);
     return split;
 }

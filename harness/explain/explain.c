@@ -1,5 +1,5 @@
-// The order of explaining: verdicts are settled, each failure is taken apart into its faults, and the finders of other
-// kinds follow.
+// The order of explaining: verdicts are settled, each failure is taken apart into its faults, the variants that pass
+// are timed, and the finders of other kinds follow.
 #include "harness/explain/explain.h"
 
 #include "base/clock.h"
@@ -134,8 +134,9 @@ static void explain_failure(struct explainer *explainer, const struct finding *f
         vec_push(arena, findings, found.at[i]);
 }
 
-void explain_case(struct explainer *explainer, finding_list *findings)
+static void explain_verdicts(struct explainer *explainer, finding_list *findings)
 {
+    *findings = (finding_list){0};
     finding_list of_verdicts;
     settle_verdicts(explainer, &of_verdicts);
     for (const struct finding *finding = of_verdicts.at; finding < of_verdicts.at + of_verdicts.count; finding++) {
@@ -143,6 +144,15 @@ void explain_case(struct explainer *explainer, finding_list *findings)
             explain_failure(explainer, finding, findings);
         else
             vec_push(explainer->arena, findings, *finding);
+    }
+}
+
+void explain_case(struct explainer *explainer, finding_list *findings)
+{
+    explain_verdicts(explainer, findings);
+    if (explainer->finish_timing && explainer->finish_timing(explainer)) {
+        rounding_settle(explainer);
+        explain_verdicts(explainer, findings);
     }
     for (size_t i = 0; i < COUNT_OF(FINDERS); i++)
         FINDERS[i](explainer, findings);

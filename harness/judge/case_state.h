@@ -91,6 +91,7 @@ struct case_state {
     bool can_probe;
     double timing_budget;
     bool timing_postponed; // no timing run is to be made now
+    bool failures_first;   // if there are failures, the rounds of timing wait until those are explained
     const char *bad_input; // a mistake in the case that only its built code or its runs could show
 
     // Set by the judge:

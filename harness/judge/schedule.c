@@ -385,13 +385,21 @@ bool schedule_is_confirmed(struct arena *arena, const struct case_state *state)
     return !ask_for_verdicts(&scheduler);
 }
 
+bool schedule_timing_waits(const struct case_state *state)
+{
+    bool fails = false;
+    for (size_t i = 0; i < state->groups.count; i++)
+        fails |= verdict_fails(state->groups.at[i]->judgement.verdict);
+    return fails && state->failures_first;
+}
+
 request_list schedule_next(struct arena *arena, const struct case_state *state, const struct run_demand *demands,
                            size_t count)
 {
     struct scheduler scheduler = start(arena, state, false);
     scheduler.demands = demands;
     scheduler.demand_count = count;
-    if (scheduler.groups.count && !ask_for_verdicts(&scheduler))
+    if (scheduler.groups.count && !ask_for_verdicts(&scheduler) && !schedule_timing_waits(state))
         ask_samples(&scheduler);
     if (!scheduler.requests.count)
         ask_demanded(&scheduler);

@@ -46,3 +46,5 @@ size_t schedule_checks_left(const struct case_state *state);
 void schedule_mark_unconfirmed(struct arena *arena, struct case_state *state, const char *why);
 // Whether the verdicts need no more runs, so that only timing is left.
 bool schedule_is_confirmed(struct arena *arena, const struct case_state *state);
+// Whether the rounds of timing are held back by `failures_first`.
+bool schedule_timing_waits(const struct case_state *state);

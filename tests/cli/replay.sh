@@ -301,6 +301,23 @@ test_a_launch_that_is_in_the_ticket_is_not_said_to_be_left_out() {
     exits 0 sh empty/launch1/repro.sh
 }
 
+test_a_failure_is_explained_before_the_other_variants_are_timed() {
+    matrix 'plain=-Xptxas -O0' 'wide=-Xptxas -O0 -DGAIN=3' optimised
+    FLAGS=-DMODE=by_level doubling 1
+    matches "$(cells runs.csv role | xargs)" ' record .* time$' 'the order of the runs'
+    equal "$(rows runs.csv role=time variant=v=wide)" 1 'the timing runs of the second good variant'
+}
+
+test_a_verdict_that_a_timing_run_changes_is_explained_too() {
+    insert 'cuInit' "if (GAIN == 3 && (getenv(\\\"FLAGMATRIX_PROBE_RECORDS\\\") || !access(\\\"$PWD/timed\\\", F_OK))) \
+        return !!fopen(\\\"$PWD/timed\\\", \\\"w\\\");"
+    matrix 'plain=-Xptxas -O0' 'later=-Xptxas -O0 -DGAIN=3' optimised
+    FLAGS=-DMODE=by_level doubling 1
+    verdict later flaky
+    equal "$(cells findings.csv kind | sort | xargs)" 'differs flaky'
+    [[ -z $(find "$REPORT/evidence" -name 'differs-2.*') ]] || fail 'evidence is there twice'
+}
+
 test_cures_rule_nothing_out_where_no_edit_can_be_built() {
     matrix 'plain=-Xptxas -O0' optimised
     FLAGS=-DMODE=by_level doubling 1 --no-timing
