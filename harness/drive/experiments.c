@@ -10,6 +10,7 @@
 #include "gen/report_paths.h"
 #include "harness/drive/evidence.h"
 #include "harness/drive/experiment_files.h"
+#include "harness/drive/finding_times.h"
 #include "harness/drive/launch_requests.h"
 #include "harness/drive/load_case.h"
 #include "harness/drive/replayed_cubin.h"
@@ -292,24 +293,28 @@ static void tell_place(struct explainer *explainer, const struct finding *findin
         announce_line(self->announcer, explainer->state, finding);
 }
 
+// A timing run that fails either changes a verdict or leads to other runs, and each of the two changes this.
+static struct hash hash_of_verdicts(const struct case_state *state)
+{
+    struct hash hash = {0};
+    for (size_t i = 0; i < state->groups.count; i++) {
+        const struct run_group *group = state->groups.at[i];
+        hash_add_number(&hash, group->judgement.verdict);
+        hash_add_number(&hash, group->journalled - run_group_count_role(group, ROLE_TIME));
+    }
+    return hash;
+}
+
 static bool finish_timing(struct explainer *explainer)
 {
     struct experimenter *self = owner(explainer);
-    struct case_state *state = &self->result->state;
-    bool waits = schedule_timing_waits(state);
-    state->failures_first = false;
-    if (!waits)
+    struct hash before = hash_of_verdicts(explainer->state);
+    run_loop_end_wait(self->loop, &self->result->state);
+    if (hash_equal(before, hash_of_verdicts(explainer->state)))
         return false;
-    enum verdict *before = ARENA_NEW(&self->scratch, enum verdict, state->groups.count);
-    for (size_t i = 0; i < state->groups.count; i++)
-        before[i] = state->groups.at[i]->judgement.verdict;
-    run_loop_case(self->loop, state, NULL, 0);
-    bool changed = false;
-    for (size_t i = 0; i < state->groups.count; i++)
-        changed |= before[i] != state->groups.at[i]->judgement.verdict;
-    if (changed)
-        self->result->files.count = 0;
-    return changed;
+    finding_times_merge(self->result, self->loop->history->round);
+    self->result->files.count = 0;
+    return true;
 }
 
 void experiments_explain(const struct run_loop *loop, struct builder *builder, struct case_result *result, bool whole,

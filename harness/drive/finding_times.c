@@ -1,5 +1,5 @@
 // A pass that finds a shard's experiments in the journal explains in no time, which is not what it took. For
-// finish_case.c.
+// finish_case.c and experiments.c.
 #include "harness/drive/finding_times.h"
 
 #include "base/file.h"

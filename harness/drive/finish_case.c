@@ -13,6 +13,15 @@ static bool announces(const struct session *session)
     return (!*session->setup.worker || session->runner.cpu_busy) && !session->setup.verdicts_only;
 }
 
+// Timing runs can fail too, so they must not wait where a budget could keep them from being made. A known failure is
+// not told, and explaining again would take --explain-time twice.
+static bool tells_lines_first(const struct session *session, const struct case_state *state)
+{
+    const struct plan_settings *settings = &session->setup.plan->settings;
+    return announces(session) && session_may_run_ahead(&session->setup) && settings->explain &&
+           !(settings->explain_time > 0) && state->timing_budget > 0 && !*state->test->known;
+}
+
 static void explain(struct session *session, struct case_result *result)
 {
     const struct inputs *inputs = result->state.inputs;
@@ -26,8 +35,7 @@ static void explain(struct session *session, struct case_result *result)
 
 case_result_list finish_case(struct session *session, struct case_result *result, bool compiled)
 {
-    result->state.failures_first =
-        announces(session) && session->setup.plan->settings.explain && result->state.timing_budget > 0;
+    result->state.failures_first = tells_lines_first(session, &result->state);
     if (announces(session))
         run_loop_announced(&session->loop, &result->state, &session->announcer);
     else

@@ -137,10 +137,21 @@ static bool loses_a_failure(const struct case_state *before, const struct case_s
     return false;
 }
 
+static bool has_several_tests(struct arena *arena, const struct case_state *state)
+{
+    bool several = false;
+    for (size_t g = 0; g < state->groups.count && !several; g++)
+        several = output_of(arena, state, state->groups.at[g]).planned > 1;
+    return several;
+}
+
 case_result_list gtest_cases_split(struct session *session, struct case_result *result, bool compiled)
 {
     struct arena *arena = session->arena;
     struct splitting splitting = {session, result->state.test, compiled};
+    // The whole program may give way to its parts, and its timing runs may show a failure that those lack.
+    if (schedule_timing_waits(&result->state) && has_several_tests(arena, &result->state))
+        run_loop_end_wait(&session->loop, &result->state);
     const struct case_result *rest = result;
     size_t settled = 0;
     for (int round = 0; round < MAX_ROUNDS && take_failing_tests(&splitting, &rest->state); round++) {

@@ -133,6 +133,14 @@ void run_loop_announced(const struct run_loop *loop, struct case_state *state, s
     loop_case(loop, state, NULL, 0, announcer);
 }
 
+void run_loop_end_wait(const struct run_loop *loop, struct case_state *state)
+{
+    bool waits = schedule_timing_waits(state);
+    state->failures_first = false;
+    if (waits)
+        run_loop_case(loop, state, NULL, 0);
+}
+
 void run_loop_experiments(const struct run_loop *loop, struct case_state *state, struct run_group *const *groups,
                           size_t count, enum measure measure, double deadline)
 {

@@ -17,6 +17,8 @@ void run_loop_case(const struct run_loop *loop, struct case_state *state, const 
                    size_t count);
 // The same, and it tells of failures as soon as they are confirmed, before the timing runs.
 void run_loop_announced(const struct run_loop *loop, struct case_state *state, struct announcer *announcer);
-// The same for distinct groups from outside the matrix, as schedule_experiment asks.
+// Makes the timing runs that `failures_first` has held back, if any, and clears that.
+void run_loop_end_wait(const struct run_loop *loop, struct case_state *state);
+// Runs and judges distinct groups from outside the matrix, as schedule_experiment asks.
 void run_loop_experiments(const struct run_loop *loop, struct case_state *state, struct run_group *const *groups,
                           size_t count, enum measure measure, double deadline);

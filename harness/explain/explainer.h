@@ -52,8 +52,8 @@ struct explainer {
     void (*add_evidence)(struct explainer *explainer, struct finding *finding, const char *name, const char *text);
     // Hears of a fault once its place is settled, before its patch is tried. May be NULL.
     void (*tell_place)(struct explainer *explainer, const struct finding *finding);
-    // Makes the timing runs that have waited for the failures' explanation. True if they have changed a verdict, and
-    // then the evidence so far is dropped. May be NULL.
+    // Makes the timing runs that have waited for the failures' explanation. True if one has cast doubt on a verdict,
+    // and then the evidence so far is dropped. May be NULL.
     bool (*finish_timing)(struct explainer *explainer);
     const struct launch_tools *launch_tools; // see launch_tools.h; NULL if no launch can be recorded
 };

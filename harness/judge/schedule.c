@@ -385,12 +385,16 @@ bool schedule_is_confirmed(struct arena *arena, const struct case_state *state)
     return !ask_for_verdicts(&scheduler);
 }
 
+// The experiments' time limit rests on some timing run.
 bool schedule_timing_waits(const struct case_state *state)
 {
     bool fails = false;
-    for (size_t i = 0; i < state->groups.count; i++)
+    bool timed = false;
+    for (size_t i = 0; i < state->groups.count; i++) {
         fails |= verdict_fails(state->groups.at[i]->judgement.verdict);
-    return fails && state->failures_first;
+        timed |= run_group_count_role(state->groups.at[i], ROLE_TIME) > 0;
+    }
+    return state->failures_first && fails && timed;
 }
 
 request_list schedule_next(struct arena *arena, const struct case_state *state, const struct run_demand *demands,

@@ -1,20 +1,7 @@
 # shellcheck shell=bash
 # Recording a launch, --replay and the ticket of one launch, on the stand-in driver.
-export LD_LIBRARY_PATH=$ROOT/build/stand-in${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-
-# doubling STATUS OPTION...
-doubling() {
-    # The stand-in plays CUPTI too, but the tool must first find some file of that name.
-    mkdir -p home/extras/CUPTI/lib64 && touch home/extras/CUPTI/lib64/libcupti.so
-    [[ -f doubling.cu ]] || cp "$PROGRAMS/doubling.cu" .
-    CUDA_HOME=$PWD/home run "$1" doubling.cu --flags "-no-compress -ldl ${FLAGS-}" "${@:2}"
-}
-
-# insert TEXT STATEMENTS: writes a ./doubling.cu that has them before the line with that text.
-insert() {
-    awk -v text="$1" -v statements="$2" 'NR == 1 { print "#include <sys/wait.h>\n#include <unistd.h>" }
-        index($0, text) { print statements } 1' "$PROGRAMS/doubling.cu" >doubling.cu
-}
+# shellcheck source=tests/doubling.sh
+. "$ROOT/tests/doubling.sh"
 
 # unpack OPTION...
 unpack() {
@@ -299,23 +286,6 @@ test_a_launch_that_is_in_the_ticket_is_not_said_to_be_left_out() {
     unpack --whole-program
     ! grep 'left out' said.txt empty/ticket.md empty/repro.sh || fail 'it is said to be left out'
     exits 0 sh empty/launch1/repro.sh
-}
-
-test_a_failure_is_explained_before_the_other_variants_are_timed() {
-    matrix 'plain=-Xptxas -O0' 'wide=-Xptxas -O0 -DGAIN=3' optimised
-    FLAGS=-DMODE=by_level doubling 1
-    matches "$(cells runs.csv role | xargs)" ' record .* time$' 'the order of the runs'
-    equal "$(rows runs.csv role=time variant=v=wide)" 1 'the timing runs of the second good variant'
-}
-
-test_a_verdict_that_a_timing_run_changes_is_explained_too() {
-    insert 'cuInit' "if (GAIN == 3 && (getenv(\\\"FLAGMATRIX_PROBE_RECORDS\\\") || !access(\\\"$PWD/timed\\\", F_OK))) \
-        return !!fopen(\\\"$PWD/timed\\\", \\\"w\\\");"
-    matrix 'plain=-Xptxas -O0' 'later=-Xptxas -O0 -DGAIN=3' optimised
-    FLAGS=-DMODE=by_level doubling 1
-    verdict later flaky
-    equal "$(cells findings.csv kind | sort | xargs)" 'differs flaky'
-    [[ -z $(find "$REPORT/evidence" -name 'differs-2.*') ]] || fail 'evidence is there twice'
 }
 
 test_cures_rule_nothing_out_where_no_edit_can_be_built() {

@@ -163,6 +163,21 @@ TEST(it_is_timed_again_if_the_first_is_noisy)
     assert_string_equal(next(fake), "b:time c:time");
 }
 
+TEST(the_rounds_wait_for_a_failures_explanation_once_a_time_is_known)
+{
+    struct case_state *fake = FAKE_CASE("bad", "a", "b");
+    fake->can_probe = fake->failures_first = true;
+    fake->timing_budget = 10;
+    add_runs(fake, 0, 4, "", 1);
+    add_runs(fake, 1, 3, "", 0);
+    add_run(fake, 2, "");
+    assert_string_equal(next(fake), "a:time b:time");
+    add_sample(fake, 1, 1);
+    assert_string_equal(next(fake), "");
+    fake->failures_first = false;
+    assert_string_equal(next(fake), "b:time");
+}
+
 TEST(explaining_gets_the_runs_and_samples_that_it_demands_whatever_the_budget)
 {
     struct case_state *fake = FAKE_CASE("a", "b");
@@ -284,6 +299,7 @@ int main(void)
         cmocka_unit_test(samples_go_in_rounds_until_they_are_tight_or_the_budget_is_spent),
         cmocka_unit_test(a_program_within_a_microsecond_of_the_first_is_timed_once),
         cmocka_unit_test(it_is_timed_again_if_the_first_is_noisy),
+        cmocka_unit_test(the_rounds_wait_for_a_failures_explanation_once_a_time_is_known),
         cmocka_unit_test(explaining_gets_the_runs_and_samples_that_it_demands_whatever_the_budget),
         cmocka_unit_test(the_limit_follows_the_runs_that_passed),
         cmocka_unit_test(a_stop_turns_what_was_not_confirmed_into_not_run),
