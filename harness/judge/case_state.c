@@ -57,6 +57,14 @@ strings built_variant_ptx(struct arena *arena, const struct test_case *test, con
     return paths;
 }
 
+size_t case_state_reference_runs(const struct case_state *state)
+{
+    size_t fixed = 0;
+    for (size_t i = 0; i < state->reference->runs.count; i++)
+        fixed += run_clock(state->reference->runs.at[i]) == FAKE_CLOCK_FIXED;
+    return state->seeded ? fixed : state->reference->counted;
+}
+
 struct run_spec run_group_spec(const struct case_state *state, const struct run_group *group, enum role role,
                                double limit)
 {

@@ -13,6 +13,7 @@ struct judgement {
     const char *detail;       // for people: the failure in words, why it did not run, or a note
     struct failure failure;   // of a flaky verdict, that of the worst run
     uint64_t unstable_values; // of one run; see struct difference
+    bool reordered;           // of one run: only the order of its lines is not the reference's
     bool skipped;             // with VERDICT_NOT_RUN: by the test's own rule
 };
 
@@ -57,6 +58,10 @@ struct run_group {
     bool may_be_steady;  // where the reference is unstable, all its runs so far agree
     size_t counted;      // runs that count towards the verdict
     size_t failures;
+    // Whether some of those runs differ in the order of lines, and none fails otherwise; and how many after the first
+    // do.
+    bool reorders;
+    struct run_counts since_reordered;
     double wall_ms;
     run_list samples; // timing runs that passed
     size_t failed_timing_runs;
@@ -80,6 +85,9 @@ struct output_left_out {
     const char *output; // a file's name, OUTPUT_STDOUT or OUTPUT_STDERR
     struct left_out item;
 };
+
+// What to make of runs that print the reference's lines in another order; see order_test.h.
+enum reordering { REORDERING_FAILS, REORDERING_DOUBTED, REORDERING_EXCUSED };
 
 struct case_state {
     const struct test_case *test;
@@ -105,6 +113,7 @@ struct case_state {
     size_t left_out_count;                // of all of them
     bool agreement_only;                  // nothing says that the variants which agree are right
     enum printing ignored_order;          // of standard output, in comparisons
+    enum reordering reordering;
     const char *unstable; // an example of what varies among the reference's runs too much to be compared, or NULL
     const char *unstable_output; // the output that has it
     strings notes;
@@ -119,6 +128,8 @@ strings built_variant_ptx(struct arena *arena, const struct test_case *test, con
 bool built_variant_is_excused(const struct built_variant *built);
 // The name by which a user knows the reference.
 const char *case_state_reference_name(struct arena *arena, const struct case_state *state);
+// How many runs of the reference could have shown that its output varies.
+size_t case_state_reference_runs(const struct case_state *state);
 
 struct run_spec run_group_spec(const struct case_state *state, const struct run_group *group, enum role role,
                                double limit);

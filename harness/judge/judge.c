@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "gen/case/params.h"
+#include "harness/judge/order_test.h"
 
 #include <math.h>
 
@@ -187,6 +188,8 @@ static struct judgement judge_against_reference(struct judge *judge, const struc
     if (judgement.verdict != VERDICT_OK || !state->reference || group == state->reference || !has_outputs)
         return judgement;
     judgement = reference_judge(judge->reference, &judge->checker, run, group->inexact || state->reference->inexact);
+    if (judgement.reordered && state->reordering == REORDERING_EXCUSED)
+        return (struct judgement){VERDICT_OK, "", .reordered = true};
     if (judgement.verdict == VERDICT_DIFFERS && group->rounding && !judgement.failure.gross &&
         (judgement.failure.slight || is_self_checked(judge, run)))
         return (struct judgement){VERDICT_OK,
@@ -198,7 +201,8 @@ struct run_verdict judge_run(struct judge *judge, const struct run_group *group,
 {
     struct arena lasting = judge->verdicts;
     judge->verdicts = (struct arena){0};
-    struct run_verdict seen = {judge_against_reference(judge, group, run).verdict};
+    struct judgement judgement = judge_against_reference(judge, group, run);
+    struct run_verdict seen = {judgement.verdict, judgement.reordered};
     seen.clean = judge_counts(judge->state, group, run) && judge_alone(judge, group, run).verdict == VERDICT_OK;
     arena_free(&judge->verdicts);
     judge->verdicts = lasting;
@@ -333,10 +337,11 @@ static size_t add_repeat_counts(struct judge *judge, struct run_group *group)
         struct repeat_count counted = group->repeat_counts.at[i];
         if (!judge_counts(judge->state, group, counted.like))
             continue;
-        enum verdict verdict = judge_against_reference(judge, group, counted.like).verdict;
+        struct judgement judgement = judge_against_reference(judge, group, counted.like);
         group->counted += counted.count;
-        group->failures += verdict_fails(verdict) ? counted.count : 0;
-        passes += verdict == VERDICT_OK ? counted.count : 0;
+        group->failures += verdict_fails(judgement.verdict) ? counted.count : 0;
+        passes += judgement.verdict == VERDICT_OK ? counted.count : 0;
+        order_test_add(group, &judgement, counted.count);
     }
     return passes;
 }
@@ -349,7 +354,10 @@ static void judge_group(struct judge *judge, struct run_group *group)
     const struct run *worst_run = NULL;
     VEC(double) walls = {0};
     size_t passes = 0;
+    bool fails_otherwise = false;
     group->counted = group->failures = group->failed_timing_runs = 0;
+    group->reorders = false;
+    group->since_reordered = (struct run_counts){0};
     group->samples = (run_list){0};
     group->by_fixed_clock = goes_by_fixed_clock(judge, group);
     for (size_t i = 0; i < group->runs.count; i++) {
@@ -360,6 +368,8 @@ static void judge_group(struct judge *judge, struct run_group *group)
         group->counted++;
         group->failures += verdict_fails(judgement.verdict);
         passes += judgement.verdict == VERDICT_OK;
+        fails_otherwise |= judgement.verdict != VERDICT_OK && !judgement.reordered;
+        order_test_add(group, &judgement, 1);
         if (run->role == ROLE_CHECK || run->ending != ENDING_KILLED)
             vec_push(arena, &walls, run->wall_ms);
         if (!worst_run || outranks(judgement, run, worst, worst_run)) {
@@ -368,6 +378,7 @@ static void judge_group(struct judge *judge, struct run_group *group)
         }
     }
     passes += add_repeat_counts(judge, group);
+    group->reorders &= !fails_otherwise;
     for (size_t i = 0; i < group->counted_walls.count; i++)
         vec_push(arena, &walls, group->counted_walls.at[i]);
 
@@ -381,6 +392,10 @@ static void judge_group(struct judge *judge, struct run_group *group)
                                    text_format(arena, "failed %zu of %zu runs: %s: %s", group->failures, group->counted,
                                                verdict_name(worst.verdict), worst.detail),
                                    worst.failure};
+    else if (worst.verdict == VERDICT_OK && group->reorders)
+        worst.detail =
+            text_format(arena, "%.0f of %zu runs have the reference's lines in another order, which may be chance",
+                        group->since_reordered.failed + 1, group->counted);
     else if (worst.verdict == VERDICT_OK && !*worst.detail && worst_run)
         worst.detail = worst_run->note;
     group->judgement = worst;
@@ -420,6 +435,10 @@ static void add_notes(struct judge *judge)
     if (state->seeded)
         vec_push(arena, &state->notes,
                  "its results follow the clock, as after srand(time(0)), so they were compared under a fixed one");
+    if (state->reordering == REORDERING_EXCUSED)
+        vec_push(arena, &state->notes,
+                 "a few runs print the same lines in another order, too rarely to blame a variant; if that order is a "
+                 "result, raise `repeat`");
     // An exit status of 0 vouches for a result only if some variant was seen to fail the program's checks.
     state->agreement_only = !is_self_checked(judge, run) && !*test->expect && !test->expected.count;
     for (size_t i = 0; i < state->groups.count; i++)
@@ -462,6 +481,17 @@ static enum fake_clock next_clock(const struct judge *judge)
     return matters ? judge->reference->next_clock : FAKE_CLOCK_NONE;
 }
 
+static void judge_groups(struct judge *judge)
+{
+    struct case_state *state = judge->state;
+    state->reordering = REORDERING_FAILS;
+    for (size_t i = 0; i < state->groups.count; i++)
+        judge_group(judge, state->groups.at[i]);
+    state->reordering = order_test_outcome(state);
+    for (size_t i = 0; i < state->groups.count && state->reordering == REORDERING_EXCUSED; i++)
+        judge_group(judge, state->groups.at[i]);
+}
+
 void judge_case(struct judge *judge)
 {
     struct case_state *state = judge->state;
@@ -470,14 +500,15 @@ void judge_case(struct judge *judge)
     state->agreement_only = false;
     checker_update(&judge->verdicts, &judge->checker);
     choose_reference(judge);
-    for (size_t i = 0; i < state->groups.count; i++)
-        judge_group(judge, state->groups.at[i]);
     const struct reference *reference = judge->reference;
-    state->next_clock = next_clock(judge);
     state->seeded = reference->rules.seeded;
+    judge_groups(judge);
+    state->next_clock = next_clock(judge);
     state->unreached_clocks = reference->rules.unreached_clocks;
     state->reference_noisy = reference->noisy;
-    state->ignored_order = reference->ignored_order;
+    state->ignored_order = state->reordering == REORDERING_EXCUSED && reference->ignored_order == PRINTING_HOST
+                               ? PRINTING_LINES
+                               : reference->ignored_order;
     state->unstable = state->next_clock ? NULL : reference->unstable;
     state->unstable_output = reference->unstable_output;
     add_notes(judge);

@@ -33,6 +33,7 @@ bool judge_overran(const struct case_state *state, const struct run *run);
 
 struct run_verdict {
     enum verdict verdict;
+    bool reordered; // see struct judgement
     bool clean;     // it passed its own checks, so the reference could learn from it
     bool surprises; // see reference_is_surprised; only judge_run_uncached tells
 };

@@ -400,6 +400,7 @@ static struct judgement compare_runs(struct arena *arena, const struct reference
     uint64_t unstable_values = 0;
     bool gross = false;
     bool slight = true;
+    bool reordered = true;
     for (size_t i = 0; i < seen.count + known.count; i++) {
         const struct run_output *output = i < seen.count ? &seen.at[i] : &known.at[i - seen.count];
         const struct run_output *partner = map_get(&unmatched, output->key);
@@ -418,10 +419,12 @@ static struct judgement compare_runs(struct arena *arena, const struct reference
         unstable_values = 31 * unstable_values + difference.unstable_values;
         gross |= difference.gross;
         slight &= !difference.kind || difference.slight;
+        reordered &= !difference.kind || difference.reordered;
         if (difference.detail && (verdict_outranks(judgement.verdict, worst.verdict) || !*worst.detail))
             worst = judgement;
     }
     worst.unstable_values = unstable_values;
+    worst.reordered = reordered && worst.verdict != VERDICT_OK;
     worst.failure.gross = gross;
     worst.failure.slight = slight && worst.verdict == VERDICT_DIFFERS;
     return worst;
@@ -442,9 +445,9 @@ bool reference_runs_agree(const struct reference *reference, struct checker *che
                           const struct run *seen)
 {
     struct arena scratch = {0};
-    bool agree = compare_runs(&scratch, reference, checker->state, known, seen, false).verdict == VERDICT_OK;
+    struct judgement judgement = compare_runs(&scratch, reference, checker->state, known, seen, false);
     arena_free(&scratch);
-    return agree;
+    return judgement.verdict == VERDICT_OK || (judgement.reordered && checker->state->reordering == REORDERING_EXCUSED);
 }
 
 typedef struct judgement compare_function(struct arena *arena, const struct reference *reference,

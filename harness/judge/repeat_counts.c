@@ -64,7 +64,10 @@ static struct repeat_count *find_mixed_count(struct arena *arena, struct judge *
         return NULL;
     for (size_t i = 0; i < group->runs.count; i++) {
         const struct run *kept = group->runs.at[i];
-        if (!ended_alike(judge->state, kept, run) || judge_run(judge, group, kept).verdict != seen.verdict)
+        if (!ended_alike(judge->state, kept, run))
+            continue;
+        struct run_verdict known = judge_run(judge, group, kept);
+        if (known.verdict != seen.verdict || known.reordered != seen.reordered)
             continue;
         struct repeat_count *counted = repeat_counts_of(arena, group, kept);
         counted->basis = counted->mixed ? counted->basis : judge_basis(judge);

@@ -3,6 +3,7 @@
 
 #include "gen/settings.h"
 #include "harness/judge/judge.h"
+#include "harness/judge/order_test.h"
 #include "harness/judge/repeat_counts.h"
 #include "harness/judge/time_limit.h"
 #include "harness/output/tokens.h"
@@ -225,26 +226,20 @@ static void ask_seeded_repeats(struct scheduler *scheduler)
 // Whether the reference has had its chances to show that it varies itself, so that a difference from it stands.
 static bool reference_is_settled(const struct case_state *state)
 {
-    size_t fixed = 0;
-    for (size_t i = 0; i < state->reference->runs.count; i++)
-        fixed += run_clock(state->reference->runs.at[i]) == FAKE_CLOCK_FIXED;
     // Where another group differs only now and then, the reference's first runs may have agreed by chance.
     bool noisy = state->reference_noisy;
     for (size_t i = 0; i < state->groups.count; i++)
         noisy |= state->groups.at[i]->judgement.verdict == VERDICT_FLAKY &&
                  run_group_worst_verdict(state->groups.at[i]) == VERDICT_DIFFERS;
-    return !state->next_clock && (state->seeded ? fixed : state->reference->counted) >=
-                                     (noisy ? NOISY_REFERENCE_RUNS : DOUBTED_REFERENCE_RUNS);
+    return !state->next_clock &&
+           case_state_reference_runs(state) >= (noisy ? NOISY_REFERENCE_RUNS : DOUBTED_REFERENCE_RUNS);
 }
 
-static void ask_reference_runs(struct scheduler *scheduler)
+static void ask_reference(struct scheduler *scheduler)
 {
     const struct case_state *state = scheduler->state;
     struct run_group *reference = reference_of(scheduler);
-    bool differs = false;
-    for (size_t i = 0; i < scheduler->groups.count; i++)
-        differs |= run_group_worst_verdict(scheduler->groups.at[i]) == VERDICT_DIFFERS;
-    if (!differs || !reference || reference_is_settled(state))
+    if (!reference)
         return;
     struct run_request request = {reference, state->seeded ? ROLE_CLOCK : ROLE_CHECK,
                                   .clock = state->seeded ? FAKE_CLOCK_FIXED : FAKE_CLOCK_NONE};
@@ -252,6 +247,26 @@ static void ask_reference_runs(struct scheduler *scheduler)
         request.not_before =
             reference->runs.at[state->reference_noisy ? reference->runs.count - 1 : 0]->started + SEED_SECONDS;
     vec_push(scheduler->arena, &scheduler->requests, request);
+}
+
+static void ask_reference_runs(struct scheduler *scheduler)
+{
+    bool differs = false;
+    for (size_t i = 0; i < scheduler->groups.count; i++)
+        differs |= run_group_worst_verdict(scheduler->groups.at[i]) == VERDICT_DIFFERS;
+    if (differs && scheduler->state->reference && !reference_is_settled(scheduler->state))
+        ask_reference(scheduler);
+}
+
+static void ask_order_runs(struct scheduler *scheduler)
+{
+    if (scheduler->state->reordering != REORDERING_DOUBTED)
+        return;
+    if (case_state_reference_runs(scheduler->state) < ORDER_TEST_RUNS)
+        ask_reference(scheduler);
+    for (size_t i = 0; i < scheduler->groups.count; i++)
+        if (scheduler->groups.at[i]->reorders && scheduler->groups.at[i]->counted < ORDER_TEST_RUNS)
+            ask(scheduler, scheduler->groups.at[i], ROLE_CHECK);
 }
 
 static bool wants_sample(const struct case_state *state, const struct run_group *group)
@@ -357,6 +372,7 @@ void schedule_mark_unconfirmed(struct arena *arena, struct case_state *state, co
                           : verdict == VERDICT_OK && (double)group->counted < state->test->repeat;
         bool compared =
             group->judgement.failure.reason == FAILURE_DIFFERS || group->judgement.failure.reason == FAILURE_NEW_NAN;
+        unsure |= group->reorders && state->reordering == REORDERING_DOUBTED;
         if (!unsure && !(compared && (state->next_clock || group->unsettled)))
             continue;
         group->judgement = (struct judgement){
@@ -371,9 +387,9 @@ void schedule_mark_unconfirmed(struct arena *arena, struct case_state *state, co
 // Returns whether they need any run.
 static bool ask_for_verdicts(struct scheduler *scheduler)
 {
-    static void (*const PHASES[])(struct scheduler *) = {ask_first_runs,    ask_confirmations, ask_clock_run,
-                                                         ask_steady_runs,   ask_repeats,       ask_seeded_repeats,
-                                                         ask_reference_runs};
+    static void (*const PHASES[])(struct scheduler *) = {ask_first_runs,     ask_confirmations, ask_clock_run,
+                                                         ask_steady_runs,    ask_repeats,       ask_seeded_repeats,
+                                                         ask_reference_runs, ask_order_runs};
     for (size_t i = 0; i < COUNT_OF(PHASES) && scheduler->groups.count && !scheduler->requests.count; i++)
         PHASES[i](scheduler);
     return scheduler->requests.count > 0;

@@ -1,4 +1,4 @@
-// Pure functions on samples of GPU time, for the judge, explain/ and `compare`.
+// Pure functions on samples of GPU time and on counts of runs, for the judge, explain/ and `compare`.
 #include "harness/judge/statistics.h"
 
 #include <math.h>
@@ -80,4 +80,19 @@ int statistics_compare(struct estimate a, struct estimate b)
     if (a.count < SPEED_MIN_SAMPLES || b.count < SPEED_MIN_SAMPLES)
         return 0;
     return slower(a, b) - slower(b, a);
+}
+
+static double log_choose(double n, double k)
+{
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1);
+}
+
+double statistics_chance_of(struct run_counts more, struct run_counts fewer)
+{
+    double failed = more.failed + fewer.failed;
+    double chance = 0;
+    for (long k = lround(more.failed); k <= lround(fmin(more.all, failed)); k++)
+        chance += exp(log_choose(more.all, (double)k) + log_choose(fewer.all, failed - (double)k) -
+                      log_choose(more.all + fewer.all, failed));
+    return chance;
 }

@@ -1,4 +1,4 @@
-// Medians and their intervals.
+// Medians and their intervals, and a test of rates of failure.
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,6 +9,11 @@ struct estimate {
     double low;
     double high;
     size_t count;
+};
+
+struct run_counts {
+    double all;
+    double failed;
 };
 
 // A difference in time is claimed only beyond both of these, with this many samples on each side.
@@ -22,3 +27,5 @@ struct estimate statistics_estimate(double *samples, size_t count);
 bool statistics_tight(struct estimate estimate);
 // 1 if `a` is slower than `b`, -1 if it is faster, and 0 if that cannot be said.
 int statistics_compare(struct estimate a, struct estimate b);
+// Fisher's exact test: the chance of so many of all the failures falling to `more`, if both fail at one rate.
+double statistics_chance_of(struct run_counts more, struct run_counts fewer);

@@ -69,6 +69,7 @@ struct difference {
     size_t line;        // of a text, the one that differs; or 0
     bool gross;         // a residual has grown beyond what rounding could explain
     bool slight;        // it is an image, and only a few stray pixels differ
+    bool reordered;     // it is a text with the same lines in another order
                         // Equal for two runs that agree with each other wherever the reference is unstable.
     uint64_t unstable_values;
 };

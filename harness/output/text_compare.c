@@ -5,6 +5,8 @@
 
 // A time that is spelt otherwise, as "1,001.5 ms" for "999 us", has at most this many tokens more.
 enum { MAX_EXTRA_TOKENS = 6, MAX_STRETCHED_TOKENS = 256 };
+// A longer text is not sorted just to see whether only its order differs.
+enum { MAX_REORDERED_BYTES = 1 << 20 };
 // A residual that is above 1 and has grown by this much is gross.
 static const double GROSS_GROWTH = 1000;
 // One step in a last digit is no exact binary number.
@@ -15,6 +17,7 @@ struct comparison {
     struct text_walk walk;
     struct tolerance tolerance;
     struct difference difference;
+    bool only_floats;        // differ in the first line that does
     struct places *places;   // or NULL
     size_t differing_levels; // if the text is an image
                              // Of the current line:
@@ -91,6 +94,15 @@ static void describe(struct comparison *comparison, size_t token, const char *st
                     line_quote(&comparison->walk.scratch, &comparison->known, token));
 }
 
+static bool differ_only_in_floats(const struct output_line *known, const struct output_line *seen)
+{
+    bool only = known->count == seen->count;
+    for (size_t i = 0; i < known->count && only; i++)
+        only =
+            tokens_equal(&known->tokens[i], &seen->tokens[i]) || tokens_are_floats(&known->tokens[i], &seen->tokens[i]);
+    return only;
+}
+
 // The first difference is told, unless a later one is a new NaN.
 static void note_difference(struct comparison *comparison, size_t token, bool nan)
 {
@@ -100,6 +112,7 @@ static void note_difference(struct comparison *comparison, size_t token, bool na
     describe(comparison, token, "");
     difference->kind = nan ? DIFFERENCE_NEW_NAN : DIFFERENCE_FOUND;
     difference->line = comparison->seen.number;
+    comparison->only_floats = differ_only_in_floats(&comparison->known, &comparison->seen);
 }
 
 static struct place_side side_of(struct arena *arena, const struct output_line *line, size_t token)
@@ -298,7 +311,13 @@ struct difference text_compare(struct arena *arena, const struct output_model *m
     const struct text_model *text = model->text;
     struct difference difference =
         compare_in_order(&comparison, model, model->order_varies ? &text->sorted : &text->as_printed, known, seen);
-    if (difference.kind && !model->order_varies && model->rules.printing != PRINTING_HOST)
-        difference = compare_in_order(&comparison, model, &text->sorted, known, seen);
+    if (!difference.kind || model->order_varies)
+        return difference;
+    if (model->rules.printing != PRINTING_HOST)
+        return compare_in_order(&comparison, model, &text->sorted, known, seen);
+    // Once sorted, a dense list of floats with a wrong one among them would be within the tolerance.
+    if (!places && !comparison.only_floats && known.data.size <= MAX_REORDERED_BYTES &&
+        seen.data.size <= MAX_REORDERED_BYTES)
+        difference.reordered = !compare_in_order(&comparison, model, &text->sorted, known, seen).kind;
     return difference;
 }

@@ -53,6 +53,27 @@ C
     matches "$(result optimised checked)" 'under a fixed clock$'
 }
 
+test_a_rare_order_of_lines_fails_only_once_repeats_rule_out_chance() {
+    program ranks.c <<'C'
+int main(void)
+{
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    FILE *tally = fopen(TALLY, "a");
+    int late = RARE && ftell(tally) % 10 == 0;
+    fputc('x', tally);
+    printf("rank %d is ready\nrank %d is ready\n", late, !late);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    printf("took %ld ns\n", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+}
+C
+    matrix "steady=-DRARE=0 -DTALLY='\"$PWD/steady\"'" "rare=-DRARE=1 -DTALLY='\"$PWD/rare\"'"
+    run 0 ranks.c --no-timing
+    verdict rare ok '^3 of 30 runs .* another order'
+    run 1 ranks.c --no-timing --no-explain --repeat 150
+    verdict rare flaky '^failed 15 of 150 runs'
+}
+
 test_a_clock_that_cannot_be_faked_goes_by_its_label() {
     [[ $(uname -m) == x86_64 ]] || skip 'it reads the time stamp counter'
     program cycles.c <<'C'

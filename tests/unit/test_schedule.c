@@ -267,6 +267,78 @@ TEST(a_variant_that_differs_now_and_then_makes_the_reference_run_ten_times)
     assert_string_equal(verdicts(fake), "ok ok");
 }
 
+// Makes the runs that are asked for. Variant v prints `other` in its first run and in every periods[v]th after it, or
+// never if that is 0.
+static struct case_state *settle_order(const char *usual, const char *other, const size_t *periods, size_t count)
+{
+    strings names = {0};
+    for (size_t v = 0; v < count; v++)
+        vec_push(arena, &names, text_format(arena, "v%zu", v));
+    struct case_state *fake = fake_case(names);
+    for (bool busy = true; busy;) {
+        judge_fake(fake);
+        request_list requests = schedule_next(arena, fake, NULL, 0);
+        for (const struct run_request *request = requests.at; request < requests.at + requests.count; request++) {
+            size_t v = request->group->variant;
+            if (request->role == ROLE_CLOCK)
+                add_clock_run(fake, v, request->clock, usual);
+            else
+                add_run(fake, v, periods[v] && request->group->runs.count % periods[v] == 0 ? other : usual);
+        }
+        busy = requests.count > 0;
+    }
+    return fake;
+}
+
+#define SETTLE_ORDER(usual, other, ...) \
+    settle_order(usual, other, (size_t[]){__VA_ARGS__}, COUNT_OF(((size_t[]){__VA_ARGS__})))
+
+TEST(a_rare_order_of_lines_is_blamed_on_no_variant)
+{
+    struct case_state *fake = SETTLE_ORDER("rank 0: 1.5\nrank 1: 2.5\n", "rank 1: 2.5\nrank 0: 1.500001\n", 0, 10, 0);
+    assert_string_equal(verdicts(fake), "ok ok ok");
+    assert_string_equal(fake->groups.at[1]->judgement.detail,
+                        "3 of 30 runs have the reference's lines in another order, which may be chance");
+    assert_int_equal(fake->groups.at[0]->counted, 30);
+    assert_int_equal(fake->groups.at[2]->counted, 1);
+    assert_int_equal(fake->ignored_order, PRINTING_LINES);
+}
+
+TEST(a_steady_order_of_lines_fails_after_few_runs)
+{
+    struct case_state *fake = SETTLE_ORDER("x\ny\n", "y\nx\n", 0, 1);
+    assert_string_equal(verdicts(fake), "ok differs");
+    assert_in_range(fake->groups.at[0]->counted, 6, 8);
+    fake = SETTLE_ORDER("x\ny\n", "y\nx\n", 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1);
+    assert_int_equal(case_state_verdict(fake, 10), VERDICT_DIFFERS);
+    assert_int_equal(fake->groups.at[0]->counted, 5);
+}
+
+TEST(a_frequent_order_of_lines_fails_also_beside_rare_ones)
+{
+    assert_string_equal(verdicts(SETTLE_ORDER("x\ny\n", "y\nx\n", 0, 2)), "ok flaky");
+    struct case_state *fake = SETTLE_ORDER("x\ny\n", "y\nx\n", 0, 1, 99, 99, 99, 99, 99, 99, 99, 99, 99, 99);
+    assert_int_equal(case_state_verdict(fake, 1), VERDICT_DIFFERS);
+}
+
+TEST(a_rare_wrong_value_is_not_taken_for_an_order)
+{
+    assert_string_equal(verdicts(SETTLE_ORDER("x\ny\nsum 1\n", "y\nx\nsum 2\n", 0, 10)), "ok flaky");
+    // Sorted, each of these is one last digit from its partner.
+    assert_string_equal(verdicts(SETTLE_ORDER("5.01\n5.02\n5.03\n", "5.04\n5.02\n5.03\n", 0, 10)), "ok flaky");
+}
+
+TEST(a_stop_leaves_a_doubted_order_unconfirmed)
+{
+    struct case_state *fake = FAKE_CASE("a", "b");
+    add_runs(fake, 0, 10, "x\ny\n", 0);
+    add_run(fake, 1, "y\nx\n");
+    add_runs(fake, 1, 3, "x\ny\n", 0);
+    add_clock_runs(fake, "x\ny\n", "x\ny\n", "x\ny\n");
+    schedule_mark_unconfirmed(arena, fake, "stopped");
+    assert_int_equal(case_state_verdict(fake, 1), VERDICT_NOT_RUN);
+}
+
 TEST(a_coarse_time_without_a_label_holds_in_five_runs_under_each_clock)
 {
     struct case_state *fake = FAKE_CASE("a");
@@ -306,6 +378,11 @@ int main(void)
         cmocka_unit_test(the_clock_experiment_is_made_only_where_something_varies),
         cmocka_unit_test(a_race_that_repeats_under_the_clocks_by_chance_is_still_unstable),
         cmocka_unit_test(a_variant_that_differs_now_and_then_makes_the_reference_run_ten_times),
+        cmocka_unit_test(a_rare_order_of_lines_is_blamed_on_no_variant),
+        cmocka_unit_test(a_steady_order_of_lines_fails_after_few_runs),
+        cmocka_unit_test(a_frequent_order_of_lines_fails_also_beside_rare_ones),
+        cmocka_unit_test(a_rare_wrong_value_is_not_taken_for_an_order),
+        cmocka_unit_test(a_stop_leaves_a_doubted_order_unconfirmed),
         cmocka_unit_test(a_coarse_time_without_a_label_holds_in_five_runs_under_each_clock),
         cmocka_unit_test(each_variant_of_a_seeded_program_runs_bare_and_under_the_fixed_clock),
     };

@@ -1,4 +1,5 @@
 // Changes of verdict. Where a case is known to race, a change counts only if the counts of its runs rule out luck.
+#include "harness/judge/statistics.h"
 #include "harness/report/compare/parts.h"
 #include "harness/report/text/phrases.h"
 
@@ -6,11 +7,6 @@
 
 // How often a whole comparison of unchanged, racing programs may report a regression.
 static const double FALSE_ALARMS = 0.001;
-
-struct run_counts {
-    double all;
-    double failed;
-};
 
 // What is known of a case as a whole.
 struct race_history {
@@ -20,22 +16,6 @@ struct race_history {
     double level;              // the significance level of one test
     bool race_is_new;
 };
-
-static double log_choose(double n, double k)
-{
-    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1);
-}
-
-// Fisher's exact test: the chance of so many of all the failures falling to `more`, if both fail at one rate.
-static double chance_of(struct run_counts more, struct run_counts fewer)
-{
-    double failed = more.failed + fewer.failed;
-    double chance = 0;
-    for (long k = lround(more.failed); k <= lround(fmin(more.all, failed)); k++)
-        chance += exp(log_choose(more.all, (double)k) + log_choose(fewer.all, failed - (double)k) -
-                      log_choose(more.all + fewer.all, failed));
-    return chance;
-}
 
 static struct run_counts runs_of(const struct result_row *result)
 {
@@ -71,7 +51,7 @@ static struct race_history history_of(const struct changes *changes, const struc
             pool(new, &after);
         }
     }
-    history.race_is_new = !history.had[VERDICT_FLAKY] && chance_of(after, before) < level;
+    history.race_is_new = !history.had[VERDICT_FLAKY] && statistics_chance_of(after, before) < level;
     return history;
 }
 
@@ -96,8 +76,8 @@ static bool among_ways(const bool *ways, enum verdict way)
 static enum change_kind kind_between(const struct result_row *old, const struct result_row *new,
                                      const struct race_history *history)
 {
-    bool worse = chance_of(runs_of(new), runs_of(old)) < history->level;
-    bool better = chance_of(runs_of(old), runs_of(new)) < history->level;
+    bool worse = statistics_chance_of(runs_of(new), runs_of(old)) < history->level;
+    bool better = statistics_chance_of(runs_of(old), runs_of(new)) < history->level;
     if (old->verdict == VERDICT_OK && new->verdict == VERDICT_FLAKY)
         return history->race_is_new || (worse && !history->had[VERDICT_FLAKY]) ? CHANGE_NEW_FAILURE : CHANGE_FLAKY;
     if (new->verdict == VERDICT_OK) {
