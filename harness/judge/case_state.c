@@ -89,6 +89,11 @@ size_t run_group_count_role(const struct run_group *group, enum role role)
     return count;
 }
 
+size_t run_group_excused_runs(const struct run_group *group)
+{
+    return group->reordering == REORDERING_EXCUSED ? (size_t)group->since_reordered.failed + 1 : 0;
+}
+
 bool run_group_was_killed(const struct run_group *group)
 {
     bool killed = false;

@@ -26,6 +26,9 @@ struct repeat_count {
     struct hash basis; // judge_basis() when those were counted; if it changes, they are judged again
 };
 
+// What to make of runs that print the reference's lines in another order; see order_test.h.
+enum reordering { REORDERING_FAILS, REORDERING_DOUBTED, REORDERING_EXCUSED };
+
 // The variants that have one binary and one environment, and so are run only once for all of them.
 struct run_group {
     const char *key;                   // see run_key.h
@@ -62,6 +65,7 @@ struct run_group {
     // do.
     bool reorders;
     struct run_counts since_reordered;
+    enum reordering reordering;
     double wall_ms;
     run_list samples; // timing runs that passed
     size_t failed_timing_runs;
@@ -85,9 +89,6 @@ struct output_left_out {
     const char *output; // a file's name, OUTPUT_STDOUT or OUTPUT_STDERR
     struct left_out item;
 };
-
-// What to make of runs that print the reference's lines in another order; see order_test.h.
-enum reordering { REORDERING_FAILS, REORDERING_DOUBTED, REORDERING_EXCUSED };
 
 struct case_state {
     const struct test_case *test;
@@ -113,7 +114,6 @@ struct case_state {
     size_t left_out_count;                // of all of them
     bool agreement_only;                  // nothing says that the variants which agree are right
     enum printing ignored_order;          // of standard output, in comparisons
-    enum reordering reordering;
     const char *unstable; // an example of what varies among the reference's runs too much to be compared, or NULL
     const char *unstable_output; // the output that has it
     strings notes;
@@ -136,6 +136,8 @@ struct run_spec run_group_spec(const struct case_state *state, const struct run_
 // Among its `runs`.
 size_t run_group_count_role(const struct run_group *group, enum role role);
 bool run_group_was_killed(const struct run_group *group);
+// The runs that pass although their lines are in another order.
+size_t run_group_excused_runs(const struct run_group *group);
 // Of the runs that ended by themselves; 0 if none did.
 double run_group_longest_ms(const struct run_group *group);
 // The time of one kernel, from the same runs as the group's own time.

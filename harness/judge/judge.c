@@ -188,8 +188,8 @@ static struct judgement judge_against_reference(struct judge *judge, const struc
     if (judgement.verdict != VERDICT_OK || !state->reference || group == state->reference || !has_outputs)
         return judgement;
     judgement = reference_judge(judge->reference, &judge->checker, run, group->inexact || state->reference->inexact);
-    if (judgement.reordered && state->reordering == REORDERING_EXCUSED)
-        return (struct judgement){VERDICT_OK, "", .reordered = true};
+    if (judgement.reordered && group->reordering == REORDERING_EXCUSED)
+        return (struct judgement){VERDICT_OK, judgement.detail, .reordered = true};
     if (judgement.verdict == VERDICT_DIFFERS && group->rounding && !judgement.failure.gross &&
         (judgement.failure.slight || is_self_checked(judge, run)))
         return (struct judgement){VERDICT_OK,
@@ -355,6 +355,7 @@ static void judge_group(struct judge *judge, struct run_group *group)
     VEC(double) walls = {0};
     size_t passes = 0;
     bool fails_otherwise = false;
+    const char *example = NULL; // of another order
     group->counted = group->failures = group->failed_timing_runs = 0;
     group->reorders = false;
     group->since_reordered = (struct run_counts){0};
@@ -372,7 +373,10 @@ static void judge_group(struct judge *judge, struct run_group *group)
         order_test_add(group, &judgement, 1);
         if (run->role == ROLE_CHECK || run->ending != ENDING_KILLED)
             vec_push(arena, &walls, run->wall_ms);
-        if (!worst_run || outranks(judgement, run, worst, worst_run)) {
+        example = example || !judgement.reordered ? example : judgement.detail;
+        // Reports quote and compare this run, so an excused order gives way to the usual one.
+        if (!worst_run || outranks(judgement, run, worst, worst_run) ||
+            (worst.reordered && worst.verdict == VERDICT_OK)) {
             worst = judgement;
             worst_run = run;
         }
@@ -392,10 +396,10 @@ static void judge_group(struct judge *judge, struct run_group *group)
                                    text_format(arena, "failed %zu of %zu runs: %s: %s", group->failures, group->counted,
                                                verdict_name(worst.verdict), worst.detail),
                                    worst.failure};
-    else if (worst.verdict == VERDICT_OK && group->reorders)
+    else if (group->reordering == REORDERING_EXCUSED)
         worst.detail =
-            text_format(arena, "%.0f of %zu runs have the reference's lines in another order, which may be chance",
-                        group->since_reordered.failed + 1, group->counted);
+            text_format(arena, "%zu of %zu runs have the reference's lines in another order, which may be chance: %s",
+                        run_group_excused_runs(group), group->counted, example);
     else if (worst.verdict == VERDICT_OK && !*worst.detail && worst_run)
         worst.detail = worst_run->note;
     group->judgement = worst;
@@ -435,10 +439,14 @@ static void add_notes(struct judge *judge)
     if (state->seeded)
         vec_push(arena, &state->notes,
                  "its results follow the clock, as after srand(time(0)), so they were compared under a fixed one");
-    if (state->reordering == REORDERING_EXCUSED)
+    size_t reordered = 0;
+    for (size_t i = 0; i < state->groups.count; i++)
+        reordered += run_group_excused_runs(state->groups.at[i]);
+    if (reordered)
         vec_push(arena, &state->notes,
-                 "a few runs print the same lines in another order, too rarely to blame a variant; if that order is a "
-                 "result, raise `repeat`");
+                 text_format(arena,
+                             "the reference's lines came in another order in %zu run%s, too few to blame a variant",
+                             reordered, text_plural(reordered)));
     // An exit status of 0 vouches for a result only if some variant was seen to fail the program's checks.
     state->agreement_only = !is_self_checked(judge, run) && !*test->expect && !test->expected.count;
     for (size_t i = 0; i < state->groups.count; i++)
@@ -484,12 +492,14 @@ static enum fake_clock next_clock(const struct judge *judge)
 static void judge_groups(struct judge *judge)
 {
     struct case_state *state = judge->state;
-    state->reordering = REORDERING_FAILS;
+    for (size_t i = 0; i < state->groups.count; i++) {
+        state->groups.at[i]->reordering = REORDERING_FAILS;
+        judge_group(judge, state->groups.at[i]);
+    }
+    order_test_decide(state);
     for (size_t i = 0; i < state->groups.count; i++)
-        judge_group(judge, state->groups.at[i]);
-    state->reordering = order_test_outcome(state);
-    for (size_t i = 0; i < state->groups.count && state->reordering == REORDERING_EXCUSED; i++)
-        judge_group(judge, state->groups.at[i]);
+        if (state->groups.at[i]->reordering == REORDERING_EXCUSED)
+            judge_group(judge, state->groups.at[i]);
 }
 
 void judge_case(struct judge *judge)
@@ -506,9 +516,7 @@ void judge_case(struct judge *judge)
     state->next_clock = next_clock(judge);
     state->unreached_clocks = reference->rules.unreached_clocks;
     state->reference_noisy = reference->noisy;
-    state->ignored_order = state->reordering == REORDERING_EXCUSED && reference->ignored_order == PRINTING_HOST
-                               ? PRINTING_LINES
-                               : reference->ignored_order;
+    state->ignored_order = reference->ignored_order;
     state->unstable = state->next_clock ? NULL : reference->unstable;
     state->unstable_output = reference->unstable_output;
     add_notes(judge);

@@ -13,26 +13,28 @@ void order_test_add(struct run_group *group, const struct judgement *judgement, 
     group->reorders |= judgement->reordered;
 }
 
-enum reordering order_test_outcome(const struct case_state *state)
+static bool is_beyond_chance(const struct case_state *state, struct run_counts reordered)
 {
-    if (!state->reference)
-        return REORDERING_FAILS;
-    struct run_counts steady = {(double)case_state_reference_runs(state)};
+    return statistics_chance_of(reordered, (struct run_counts){(double)case_state_reference_runs(state)}) <
+           FALSE_ALARMS;
+}
+
+// Groups with too few runs each may have enough together.
+void order_test_decide(const struct case_state *state)
+{
     struct run_counts pooled = {0};
-    bool any = false;
-    bool runs_left = steady.all < ORDER_TEST_RUNS;
     for (size_t i = 0; i < state->groups.count; i++) {
-        const struct run_group *group = state->groups.at[i];
-        if (!group->reorders)
+        struct run_group *group = state->groups.at[i];
+        if (!group->reorders || is_beyond_chance(state, group->since_reordered))
             continue;
-        if (statistics_chance_of(group->since_reordered, steady) < FALSE_ALARMS)
-            return REORDERING_FAILS;
-        any = true;
-        runs_left |= group->counted < ORDER_TEST_RUNS;
+        bool runs_left = group->counted < ORDER_TEST_RUNS || case_state_reference_runs(state) < ORDER_TEST_RUNS;
+        group->reordering = runs_left ? REORDERING_DOUBTED : REORDERING_EXCUSED;
         pooled.all += group->since_reordered.all;
         pooled.failed += group->since_reordered.failed;
     }
-    if (!any || statistics_chance_of(pooled, steady) < FALSE_ALARMS)
-        return REORDERING_FAILS;
-    return runs_left ? REORDERING_DOUBTED : REORDERING_EXCUSED;
+    if (pooled.failed <= 0 || !is_beyond_chance(state, pooled))
+        return;
+    for (size_t i = 0; i < state->groups.count; i++)
+        if (state->groups.at[i]->since_reordered.failed > 0)
+            state->groups.at[i]->reordering = REORDERING_FAILS;
 }

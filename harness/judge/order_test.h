@@ -8,5 +8,5 @@ enum { ORDER_TEST_RUNS = 30 };
 
 // Notes `count` runs of a group that have this judgement.
 void order_test_add(struct run_group *group, const struct judgement *judgement, size_t count);
-// All groups have been judged.
-enum reordering order_test_outcome(const struct case_state *state);
+// Sets each group's `reordering`, once all have been judged.
+void order_test_decide(const struct case_state *state);

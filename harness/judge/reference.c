@@ -445,9 +445,9 @@ bool reference_runs_agree(const struct reference *reference, struct checker *che
                           const struct run *seen)
 {
     struct arena scratch = {0};
-    struct judgement judgement = compare_runs(&scratch, reference, checker->state, known, seen, false);
+    bool agree = compare_runs(&scratch, reference, checker->state, known, seen, false).verdict == VERDICT_OK;
     arena_free(&scratch);
-    return judgement.verdict == VERDICT_OK || (judgement.reordered && checker->state->reordering == REORDERING_EXCUSED);
+    return agree;
 }
 
 typedef struct judgement compare_function(struct arena *arena, const struct reference *reference,

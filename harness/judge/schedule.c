@@ -143,6 +143,11 @@ static void ask_confirmations(struct scheduler *scheduler)
     }
 }
 
+static bool is_flaky(const struct run_group *group)
+{
+    return group->judgement.verdict == VERDICT_FLAKY && group->reordering != REORDERING_DOUBTED;
+}
+
 static size_t runs_wanted(const struct case_state *state, const struct run_group *group, bool any_flaky,
                           bool first_of_kind)
 {
@@ -165,7 +170,7 @@ size_t schedule_checks_left(const struct case_state *state)
 {
     bool any_flaky = false;
     for (size_t i = 0; i < state->groups.count; i++)
-        any_flaky |= state->groups.at[i]->judgement.verdict == VERDICT_FLAKY;
+        any_flaky |= is_flaky(state->groups.at[i]);
     size_t left = 0;
     bool first = !state->reference;
     for (size_t i = 0; i < state->groups.count; i++) {
@@ -187,7 +192,7 @@ static void ask_repeats(struct scheduler *scheduler)
     bool any_flaky = false;
     bool seen[VERDICT_COUNT] = {0};
     for (size_t i = 0; i < scheduler->groups.count; i++)
-        any_flaky |= scheduler->groups.at[i]->judgement.verdict == VERDICT_FLAKY;
+        any_flaky |= is_flaky(scheduler->groups.at[i]);
     for (size_t i = 0; i < scheduler->groups.count; i++) {
         struct run_group *group = scheduler->groups.at[i];
         if (group->counted < runs_wanted(scheduler->state, group, any_flaky, !seen[group->judgement.verdict]))
@@ -260,13 +265,15 @@ static void ask_reference_runs(struct scheduler *scheduler)
 
 static void ask_order_runs(struct scheduler *scheduler)
 {
-    if (scheduler->state->reordering != REORDERING_DOUBTED)
-        return;
-    if (case_state_reference_runs(scheduler->state) < ORDER_TEST_RUNS)
+    bool doubted = false;
+    for (size_t i = 0; i < scheduler->groups.count; i++) {
+        struct run_group *group = scheduler->groups.at[i];
+        doubted |= group->reordering == REORDERING_DOUBTED;
+        if (group->reordering == REORDERING_DOUBTED && group->counted < ORDER_TEST_RUNS)
+            ask(scheduler, group, ROLE_CHECK);
+    }
+    if (doubted && case_state_reference_runs(scheduler->state) < ORDER_TEST_RUNS)
         ask_reference(scheduler);
-    for (size_t i = 0; i < scheduler->groups.count; i++)
-        if (scheduler->groups.at[i]->reorders && scheduler->groups.at[i]->counted < ORDER_TEST_RUNS)
-            ask(scheduler, scheduler->groups.at[i], ROLE_CHECK);
 }
 
 static bool wants_sample(const struct case_state *state, const struct run_group *group)
@@ -372,7 +379,7 @@ void schedule_mark_unconfirmed(struct arena *arena, struct case_state *state, co
                           : verdict == VERDICT_OK && (double)group->counted < state->test->repeat;
         bool compared =
             group->judgement.failure.reason == FAILURE_DIFFERS || group->judgement.failure.reason == FAILURE_NEW_NAN;
-        unsure |= group->reorders && state->reordering == REORDERING_DOUBTED;
+        unsure |= group->reordering == REORDERING_DOUBTED && verdict != VERDICT_NOT_RUN;
         if (!unsure && !(compared && (state->next_clock || group->unsettled)))
             continue;
         group->judgement = (struct judgement){

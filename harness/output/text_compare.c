@@ -17,7 +17,7 @@ struct comparison {
     struct text_walk walk;
     struct tolerance tolerance;
     struct difference difference;
-    bool only_floats;        // differ in the first line that does
+    bool only_values;        // pass over lines that may have changed places
     struct places *places;   // or NULL
     size_t differing_levels; // if the text is an image
                              // Of the current line:
@@ -94,15 +94,6 @@ static void describe(struct comparison *comparison, size_t token, const char *st
                     line_quote(&comparison->walk.scratch, &comparison->known, token));
 }
 
-static bool differ_only_in_floats(const struct output_line *known, const struct output_line *seen)
-{
-    bool only = known->count == seen->count;
-    for (size_t i = 0; i < known->count && only; i++)
-        only =
-            tokens_equal(&known->tokens[i], &seen->tokens[i]) || tokens_are_floats(&known->tokens[i], &seen->tokens[i]);
-    return only;
-}
-
 // The first difference is told, unless a later one is a new NaN.
 static void note_difference(struct comparison *comparison, size_t token, bool nan)
 {
@@ -112,7 +103,6 @@ static void note_difference(struct comparison *comparison, size_t token, bool na
     describe(comparison, token, "");
     difference->kind = nan ? DIFFERENCE_NEW_NAN : DIFFERENCE_FOUND;
     difference->line = comparison->seen.number;
-    comparison->only_floats = differ_only_in_floats(&comparison->known, &comparison->seen);
 }
 
 static struct place_side side_of(struct arena *arena, const struct output_line *line, size_t token)
@@ -227,10 +217,25 @@ static size_t first_result(const struct comparison *comparison, size_t token, bo
     return token;
 }
 
+// Whether another line stands in the known one's place, as a word or an integer among words tells.
+static bool is_another_line(const struct output_line *known, const struct output_line *seen)
+{
+    bool has_word = false;
+    for (size_t i = 0; i < known->count + seen->count; i++)
+        has_word |= (i < known->count ? known->tokens[i] : seen->tokens[i - known->count]).kind == TOKEN_WORD;
+    bool same = known->count == seen->count;
+    for (size_t i = 0; i < known->count && same; i++)
+        same =
+            tokens_equal(&known->tokens[i], &seen->tokens[i]) || tokens_are_floats(&known->tokens[i], &seen->tokens[i]);
+    return has_word && !same;
+}
+
 static void compare_lines(struct comparison *comparison, struct raw_line known, struct raw_line seen)
 {
     comparison->known = tokens_split(&comparison->walk.scratch, known);
     comparison->seen = tokens_split(&comparison->walk.scratch, seen);
+    if (comparison->only_values && is_another_line(&comparison->known, &comparison->seen))
+        return;
     comparison->columns = text_fields_of(comparison->walk.lines.fields, &comparison->known);
     comparison->roles = NULL;
     size_t count = comparison->known.count;
@@ -315,9 +320,12 @@ struct difference text_compare(struct arena *arena, const struct output_model *m
         return difference;
     if (model->rules.printing != PRINTING_HOST)
         return compare_in_order(&comparison, model, &text->sorted, known, seen);
-    // Once sorted, a dense list of floats with a wrong one among them would be within the tolerance.
-    if (!places && !comparison.only_floats && known.data.size <= MAX_REORDERED_BYTES &&
-        seen.data.size <= MAX_REORDERED_BYTES)
-        difference.reordered = !compare_in_order(&comparison, model, &text->sorted, known, seen).kind;
+    if (places || known.data.size > MAX_REORDERED_BYTES || seen.data.size > MAX_REORDERED_BYTES)
+        return difference;
+    // Sorting alone would bring a dense list of values with a wrong one among them within the tolerance.
+    comparison.only_values = true;
+    bool values_differ = compare_in_order(&comparison, model, &text->as_printed, known, seen).kind;
+    comparison.only_values = false;
+    difference.reordered = !values_differ && !compare_in_order(&comparison, model, &text->sorted, known, seen).kind;
     return difference;
 }

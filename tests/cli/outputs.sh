@@ -60,18 +60,26 @@ int main(void)
     struct timespec start, end;
     clock_gettime(CLOCK_MONOTONIC, &start);
     FILE *tally = fopen(TALLY, "a");
-    int late = RARE && ftell(tally) % 10 == 0;
+    int late = RARE && ftell(tally) % atoi(getenv("PERIOD")) == 0;
     fputc('x', tally);
-    printf("rank %d is ready\nrank %d is ready\n", late, !late);
+    fprintf(stderr, "rank %d is ready\nrank %d is ready\n", late, !late);
     clock_gettime(CLOCK_MONOTONIC, &end);
     printf("took %ld ns\n", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
 }
 C
     matrix "steady=-DRARE=0 -DTALLY='\"$PWD/steady\"'" "rare=-DRARE=1 -DTALLY='\"$PWD/rare\"'"
-    run 0 ranks.c --no-timing
-    verdict rare ok '^3 of 30 runs .* another order'
-    run 1 ranks.c --no-timing --no-explain --repeat 150
+    PERIOD=10 run 0 ranks.c --no-timing
+    verdict rare ok '^3 of 30 runs .* another order.*"rank 1 is ready"'
+    PERIOD=10 run 1 ranks.c --no-timing --no-explain --repeat 150
     verdict rare flaky '^failed 15 of 150 runs'
+
+    # Between reports, the excused runs count, and are no changed result.
+    PERIOD=999 REPORT=never run 0 ranks.c --no-timing --repeat 30
+    PERIOD=5 REPORT=some run 0 ranks.c --no-timing --repeat 30
+    PERIOD=2 REPORT=more run 1 ranks.c --no-timing --no-explain --repeat 30
+    exits 0 "$FLAGMATRIX" compare never some
+    exits 0 "$FLAGMATRIX" compare some more
+    exits 1 "$FLAGMATRIX" compare never more
 }
 
 test_a_clock_that_cannot_be_faked_goes_by_its_label() {

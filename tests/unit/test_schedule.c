@@ -297,11 +297,11 @@ TEST(a_rare_order_of_lines_is_blamed_on_no_variant)
 {
     struct case_state *fake = SETTLE_ORDER("rank 0: 1.5\nrank 1: 2.5\n", "rank 1: 2.5\nrank 0: 1.500001\n", 0, 10, 0);
     assert_string_equal(verdicts(fake), "ok ok ok");
-    assert_string_equal(fake->groups.at[1]->judgement.detail,
-                        "3 of 30 runs have the reference's lines in another order, which may be chance");
+    assert_contains(fake->groups.at[1]->judgement.detail, "3 of 30 runs have the reference's lines in another order");
+    assert_string_equal(fake->groups.at[1]->worst_run->out, fake->groups.at[0]->worst_run->out);
     assert_int_equal(fake->groups.at[0]->counted, 30);
     assert_int_equal(fake->groups.at[2]->counted, 1);
-    assert_int_equal(fake->ignored_order, PRINTING_LINES);
+    assert_int_equal(fake->ignored_order, PRINTING_HOST);
 }
 
 TEST(a_steady_order_of_lines_fails_after_few_runs)
@@ -317,15 +317,34 @@ TEST(a_steady_order_of_lines_fails_after_few_runs)
 TEST(a_frequent_order_of_lines_fails_also_beside_rare_ones)
 {
     assert_string_equal(verdicts(SETTLE_ORDER("x\ny\n", "y\nx\n", 0, 2)), "ok flaky");
-    struct case_state *fake = SETTLE_ORDER("x\ny\n", "y\nx\n", 0, 1, 99, 99, 99, 99, 99, 99, 99, 99, 99, 99);
-    assert_int_equal(case_state_verdict(fake, 1), VERDICT_DIFFERS);
+    assert_string_equal(verdicts(SETTLE_ORDER("x\ny\n", "y\nx\n", 0, 1, 10, 99)), "ok differs ok ok");
+    assert_string_equal(verdicts(SETTLE_ORDER("x\ny\n", "y\nx\n", 0, 3, 3, 3, 99)), "ok flaky flaky flaky ok");
 }
 
 TEST(a_rare_wrong_value_is_not_taken_for_an_order)
 {
-    assert_string_equal(verdicts(SETTLE_ORDER("x\ny\nsum 1\n", "y\nx\nsum 2\n", 0, 10)), "ok flaky");
-    // Sorted, each of these is one last digit from its partner.
-    assert_string_equal(verdicts(SETTLE_ORDER("5.01\n5.02\n5.03\n", "5.04\n5.02\n5.03\n", 0, 10)), "ok flaky");
+    // Sorted, each value of the lists is within the tolerance of its partner.
+    static const char *const PAIRS[][2] = {{"x\ny\nsum 1\n", "y\nx\nsum 2\n"},
+                                           {"v 5.01\nv 5.02\nv 5.03\n", "v 5.04\nv 5.02\nv 5.03\n"},
+                                           {"x\ny\n5.01\n5.02\n5.03\n", "y\nx\n5.04\n5.02\n5.03\n"},
+                                           {"P2\n3 1\n255\n10\n11\n12\n", "P2\n3 1\n255\n13\n11\n12\n"},
+                                           {"1\n2\n3\n", "3\n2\n1\n"}};
+    for (size_t i = 0; i < COUNT_OF(PAIRS); i++)
+        assert_string_equal(verdicts(SETTLE_ORDER(PAIRS[i][0], PAIRS[i][1], 0, 10)), "ok flaky");
+}
+
+TEST(an_excused_order_excuses_no_other_variant)
+{
+    struct case_state *fake = FAKE_CASE("a", "rare", "fails");
+    add_runs(fake, 0, 30, "x\ny\n", 0);
+    add_run(fake, 1, "y\nx\n");
+    add_runs(fake, 1, 29, "x\ny\n", 0);
+    add_runs(fake, 2, 3, "y\nx\n", 0);
+    add_runs(fake, 2, 1, "", 1);
+    assert_string_equal(verdicts(fake), "ok ok wrong");
+    bool agrees = true;
+    judge_groups_agree(fake, fake->groups.at[0], (const struct run_group *[]){fake->groups.at[2]}, 1, &agrees);
+    assert_false(agrees);
 }
 
 TEST(a_stop_leaves_a_doubted_order_unconfirmed)
@@ -336,7 +355,10 @@ TEST(a_stop_leaves_a_doubted_order_unconfirmed)
     add_runs(fake, 1, 3, "x\ny\n", 0);
     add_clock_runs(fake, "x\ny\n", "x\ny\n", "x\ny\n");
     schedule_mark_unconfirmed(arena, fake, "stopped");
+    const char *detail = fake->groups.at[1]->judgement.detail;
     assert_int_equal(case_state_verdict(fake, 1), VERDICT_NOT_RUN);
+    schedule_mark_unconfirmed(arena, fake, "stopped");
+    assert_string_equal(fake->groups.at[1]->judgement.detail, detail);
 }
 
 TEST(a_coarse_time_without_a_label_holds_in_five_runs_under_each_clock)
@@ -382,6 +404,7 @@ int main(void)
         cmocka_unit_test(a_steady_order_of_lines_fails_after_few_runs),
         cmocka_unit_test(a_frequent_order_of_lines_fails_also_beside_rare_ones),
         cmocka_unit_test(a_rare_wrong_value_is_not_taken_for_an_order),
+        cmocka_unit_test(an_excused_order_excuses_no_other_variant),
         cmocka_unit_test(a_stop_leaves_a_doubted_order_unconfirmed),
         cmocka_unit_test(a_coarse_time_without_a_label_holds_in_five_runs_under_each_clock),
         cmocka_unit_test(each_variant_of_a_seeded_program_runs_bare_and_under_the_fixed_clock),

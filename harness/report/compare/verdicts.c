@@ -21,7 +21,7 @@ static struct run_counts runs_of(const struct result_row *result)
 {
     enum { MAX_RUNS = 1000 * 1000 };
     double all = fmin(MAX_RUNS, fmax(0, result->runs));
-    return (struct run_counts){all, fmin(all, fmax(0, result->failures))};
+    return (struct run_counts){all, fmin(all, fmax(0, result->failures) + (double)result->excused_runs)};
 }
 
 // A program that ran for several variants is counted once.
@@ -39,6 +39,7 @@ static struct race_history history_of(const struct changes *changes, const struc
         const struct result_row *old = pair->old->results.at[i];
         history.had[old->verdict] = true;
         history.raced[old->run_verdict] |= old->verdict == VERDICT_FLAKY;
+        history.raced[VERDICT_DIFFERS] |= old->excused_runs > 0;
     }
     struct run_counts before = {0};
     struct run_counts after = {0};
@@ -46,6 +47,7 @@ static struct race_history history_of(const struct changes *changes, const struc
         const struct result_row *old = changes_old_result(changes, pair, i);
         const struct result_row *new = pair->new->results.at[i];
         history.races[new->run_verdict] |= new->verdict == VERDICT_FLAKY;
+        history.races[VERDICT_DIFFERS] |= new->excused_runs > 0;
         if (old->verdict == VERDICT_OK && (new->verdict == VERDICT_OK || new->verdict == VERDICT_FLAKY)) {
             pool(old, &before);
             pool(new, &after);
