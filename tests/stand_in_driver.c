@@ -330,6 +330,8 @@ int cuMemcpyDtoH_v2(void *to, device_address from, size_t size)
 
 // As with a real driver, the next module gets the handle of one that was unloaded.
 static char *unloaded;
+// A process may end with its latest module loaded. LeakSanitizer is to report only an earlier one.
+static void *volatile latest;
 
 // A module, and each function of it, is the name of its mode. The mode by_level is `late` unless ptxas had -O0.
 int cuModuleLoad(void **module, const char *path)
@@ -343,7 +345,7 @@ int cuModuleLoad(void **module, const char *path)
     const char *mark = memmem(cubin, size, MARK, strlen(MARK));
     const char *mode = mark ? mark + strlen(MARK) : "";
     fclose(file);
-    *module = unloaded ? unloaded : malloc(MAX_MODE_BYTES);
+    latest = *module = unloaded ? unloaded : malloc(MAX_MODE_BYTES);
     unloaded = NULL;
     if (!*module)
         return OUT_OF_MEMORY;
