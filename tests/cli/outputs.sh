@@ -80,6 +80,13 @@ C
     exits 0 "$FLAGMATRIX" compare never some
     exits 0 "$FLAGMATRIX" compare some more
     exits 1 "$FLAGMATRIX" compare never more
+    # Nor do they make a race of the case, among whose failures a new one would be lost.
+    sed -i 's/^}$/return RARE;}/' ranks.c
+    PERIOD=999 REPORT=broken run 1 ranks.c --no-timing --no-explain
+    exits 1 "$FLAGMATRIX" compare some broken
+    said 'New failure'
+    exits 0 "$FLAGMATRIX" compare broken some
+    said Fixed
 }
 
 test_a_clock_that_cannot_be_faked_goes_by_its_label() {

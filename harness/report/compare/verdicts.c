@@ -39,7 +39,6 @@ static struct race_history history_of(const struct changes *changes, const struc
         const struct result_row *old = pair->old->results.at[i];
         history.had[old->verdict] = true;
         history.raced[old->run_verdict] |= old->verdict == VERDICT_FLAKY;
-        history.raced[VERDICT_DIFFERS] |= old->excused_runs > 0;
     }
     struct run_counts before = {0};
     struct run_counts after = {0};
@@ -47,7 +46,6 @@ static struct race_history history_of(const struct changes *changes, const struc
         const struct result_row *old = changes_old_result(changes, pair, i);
         const struct result_row *new = pair->new->results.at[i];
         history.races[new->run_verdict] |= new->verdict == VERDICT_FLAKY;
-        history.races[VERDICT_DIFFERS] |= new->excused_runs > 0;
         if (old->verdict == VERDICT_OK && (new->verdict == VERDICT_OK || new->verdict == VERDICT_FLAKY)) {
             pool(old, &before);
             pool(new, &after);
