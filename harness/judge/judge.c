@@ -373,7 +373,8 @@ static void judge_group(struct judge *judge, struct run_group *group)
         order_test_add(group, &judgement, 1);
         if (run->role == ROLE_CHECK || run->ending != ENDING_KILLED)
             vec_push(arena, &walls, run->wall_ms);
-        example = example || !judgement.reordered ? example : judgement.detail;
+        if (judgement.reordered && !example)
+            example = judgement.detail;
         // Reports quote and compare this run, so an excused order gives way to the usual one.
         if (!worst_run || outranks(judgement, run, worst, worst_run) ||
             (worst.reordered && worst.verdict == VERDICT_OK)) {

@@ -21,7 +21,7 @@ static struct run_counts runs_of(const struct result_row *result)
 {
     enum { MAX_RUNS = 1000 * 1000 };
     double all = fmin(MAX_RUNS, fmax(0, result->runs));
-    return (struct run_counts){all, fmin(all, fmax(0, result->failures) + (double)result->excused_runs)};
+    return (struct run_counts){all, fmin(all, fmax(0, result->failures) + (double)result->reordered_runs)};
 }
 
 // A program that ran for several variants is counted once.

@@ -112,7 +112,7 @@ static void write_result(struct arena *arena, struct record_writer *writer, cons
         .binary = built->build.binary,
         .runs = (int)group->counted,
         .failures = (int)group->failures,
-        .excused_runs = run_group_excused_runs(group),
+        .reordered_runs = run_group_excused_runs(group),
         .wall_ms = milliseconds(arena, group->wall_ms),
         .gpu = worst_run.gpu,
         .clock_mhz = (double)NAN,

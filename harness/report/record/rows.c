@@ -46,7 +46,7 @@ static const struct field RESULT_FIELDS[] = {
     {"_last_line", FIELD_TEXT, RESULT(failure.last_line)},
     {"_line", FIELD_SIZE, RESULT(failure.line)},
     {"_build_reason", FIELD_TEXT, RESULT(failure.build_reason)},
-    {"_excused_runs", FIELD_SIZE, RESULT(excused_runs)},
+    {"_reordered_runs", FIELD_SIZE, RESULT(reordered_runs)},
     {"_needs_gpu", FIELD_BOOL, RESULT(needs_gpu)},
     {"_jit", FIELD_BOOL, RESULT(jit)},
     {"_plain_nvcc", FIELD_BOOL, RESULT(plain_nvcc)},

@@ -42,7 +42,7 @@ struct result_row {
     const char *variant, *verdict_name, *detail, *checked, *same_as, *note;
     const char *flags, *env, *build_args, *ptxas_version, *command, *binary;
     int runs, failures;
-    size_t excused_runs; // see run_group_excused_runs
+    size_t reordered_runs; // that pass although their lines are in another order
     const char *wall_ms, *speed, *speed_ratio, *samples, *throttle, *gpu;
     struct recorded_time gpu_ms;
     double clock_mhz, status, limit_s;
