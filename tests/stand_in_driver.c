@@ -8,6 +8,7 @@
 // With STAND_IN_EXCLUSIVE, which names a file, only one process at a time gets a context.
 // For each byte of the file STAND_IN_TAKEN, it refuses one address that is asked for, and takes the byte away.
 // With STAND_IN_NO_CUPTI the probe cannot subscribe to its calls.
+// With STAND_IN_KNOWS_POINTERS it says that every address is allocated, and otherwise that none is.
 // With STAND_IN_WIDE the kernel's third parameter has 8 bytes.
 // STAND_IN_CUDA is its CUDA version, like 12040; by default it is newer than any toolkit.
 #include "harness/gpu/driver.h"

@@ -138,6 +138,15 @@ test_a_call_that_is_only_named_like_the_end_of_a_context_frees_nothing() {
     doubling 0 --replay twice --no-timing
 }
 
+test_the_end_of_a_context_frees_only_what_the_driver_no_longer_knows() {
+    insert 'int step = 0' 'int zero = 0; call("stand_in_tell", "cuCtxDestroy_v2", &none, &zero);'
+    matrix only
+    STAND_IN_KNOWS_POINTERS=1 doubling 0 --replay twice --no-timing
+    rm -rf "$REPORT"
+    doubling 3 --replay twice --no-timing
+    verdict only not_run
+}
+
 # The stand-in's kernel is the name of its mode, so the outputs differ although no launch does.
 test_launches_are_said_to_agree_only_if_all_memory_was_searched() {
     insert 'int step = 0' 'puts((char *)kernel); void *spare; call("cuMemAlloc_v2", &spare, (size_t)SPARE << 20);'

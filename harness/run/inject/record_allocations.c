@@ -33,6 +33,17 @@ static void forget(uint64_t address, size_t size, size_t serial)
             memmove(allocations + at - 1, allocations + at, (count-- - at) * sizeof *allocations);
 }
 
+// The memory of other contexts, and of pools, outlives a context. The driver knows what is left.
+static void forget_released(void)
+{
+    size_t kept = 0;
+    unsigned type = 0;
+    for (size_t i = 0; i < count; i++)
+        if (driver.cuPointerGetAttribute(&type, ABI_POINTER_TYPE, allocations[i].address) == 0)
+            allocations[kept++] = allocations[i];
+    count = kept;
+}
+
 static void add(struct allocation allocation)
 {
     if (count == capacity) {
@@ -81,7 +92,7 @@ void allocations_watch(const struct abi_call *call)
     else if (call_is(call, "cuMemUnmap"))
         forget(call_parameter(call, 0), call_parameter(call, 1), serial_at_entry);
     else if (call_ends_context(call))
-        count = 0;
+        forget_released();
     if (made.address && made.size)
         add(made);
 }
