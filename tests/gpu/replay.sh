@@ -27,7 +27,7 @@ test_every_kind_of_memory_and_launch_is_replayed() {
 test_memory_that_outlives_another_context_is_replayed() {
     matrix good bad=-DGAIN=3
     run 1 "$PROGRAMS/contexts.cu" --replay scale --no-timing --no-explain
-    verdict bad differs 'parameter0.*index 1 \(3 instead of 2\)'
+    verdict bad differs 'parameter1.*index 1 \(3 instead of 2\)'
 }
 
 test_the_first_launch_that_differs_beyond_rounding_is_found() {
