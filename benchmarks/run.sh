@@ -124,7 +124,7 @@ bench_generate() {
 
 launch_in_processes() {
     column binary rate/results.csv | sort -u | sed -n 1,10p | while read -r cubin; do
-        "$tool" worker -- "setup $work 64 128 0 out:u32[8192] i32=1000" _Z5churnPji "$cubin"
+        "$here/launch-once.sh" "$tool" "$cubin" _Z5churnPji 64 128 'out:u32[8192] i32=1000' || return
     done
 }
 

@@ -93,3 +93,11 @@ test_gpu_that_stops_answering_leaves_a_report_to_resume() {
     verdict after_hang ok
     equal "$(rows runs.csv variant=v=hang role=check)" 1 'the runs of the variant that hangs'
 }
+
+test_the_benchmark_launches_a_kernel_in_a_process_of_its_own() {
+    local mode params='out:i32[8] in:i32[8]=index i32=8'
+    for mode in good fault; do nvcc -arch=sm_80 -cubin "-DMODE=$mode" "$PROGRAMS/kernels.cu" -o $mode.cubin; done
+    exits 0 "$ROOT/benchmarks/launch-once.sh" "$FLAGMATRIX" good.cubin twice 2 4 "$params"
+    ! "$ROOT/benchmarks/launch-once.sh" "$FLAGMATRIX" fault.cubin twice 2 4 "$params" 2>errors || fail 'the fault was missed'
+    matches "$(cat errors)" ILLEGAL_ADDRESS
+}
