@@ -11,7 +11,8 @@
 set -u
 shopt -s nullglob
 
-readonly LIMIT_SECONDS=240 SKIPPED=77
+readonly SKIPPED=77
+LIMIT_SECONDS=240
 
 usage() {
     echo 'usage: tests/run.sh BUILD_FOLDER unit|cli|gpu|browser|slurm|install|endurance...' >&2
@@ -126,8 +127,8 @@ for suite; do
         ;;
     cli) CUDA_VISIBLE_DEVICES=-1 run_functions cli "$(nproc)" ;;
     browser | slurm | install | endurance) CUDA_VISIBLE_DEVICES=-1 run_functions "$suite" 1 ;;
-    # The tool under test is not asked, so that no fault of its own can skip these.
-    gpu) run_functions gpu 1 "$(nvidia-smi -L 2>/dev/null | grep -q '^GPU' || echo 'no GPU')" ;;
+    # The tool under test is not asked, so that no fault of its own can skip these. PyTorch's builds take minutes.
+    gpu) LIMIT_SECONDS=480 run_functions gpu 1 "$(nvidia-smi -L 2>/dev/null | grep -q '^GPU' || echo 'no GPU')" ;;
     esac
     wait
 done
