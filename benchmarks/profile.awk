@@ -7,7 +7,7 @@ $3 == "counters" && $1 == counted { next }
 $3 == "counters" { counted = $1 }
 
 {
-    use = $3 == "counters" ? $3 : $3 ~ /dump|sanitize/ || $5 ~ /^followup-/ ? "explaining" : $3 == "time" ? "timing" : "verdicts"
+    use = $3 == "counters" ? $3 : $3 ~ /dump|sanitize|record|replay/ || $5 ~ /^followup-/ ? "explaining" : $3 == "time" ? "timing" : "verdicts"
     if (NR == 1) first = $1
     else if ($1 > end) idle[use] += $1 - end
     end = $1 + $2 / 1000
