@@ -98,6 +98,6 @@ test_the_benchmark_launches_a_kernel_in_a_process_of_its_own() {
     local mode params='out:i32[8] in:i32[8]=index i32=8'
     for mode in good fault; do nvcc -arch=sm_80 -cubin "-DMODE=$mode" "$PROGRAMS/kernels.cu" -o $mode.cubin; done
     exits 0 "$ROOT/benchmarks/launch-once.sh" "$FLAGMATRIX" good.cubin twice 2 4 "$params"
-    ! "$ROOT/benchmarks/launch-once.sh" "$FLAGMATRIX" fault.cubin twice 2 4 "$params" 2>errors || fail 'the fault was missed'
-    matches "$(cat errors)" ILLEGAL_ADDRESS
+    exits 4 "$ROOT/benchmarks/launch-once.sh" "$FLAGMATRIX" fault.cubin twice 2 4 "$params"
+    said ILLEGAL_ADDRESS
 }
