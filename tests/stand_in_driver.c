@@ -254,15 +254,35 @@ int cuMemFree_v2(device_address address)
     return address ? fault : INVALID_VALUE;
 }
 
+// After a fault a driver frees nothing: pinned memory stays its own, and is no leak. Until then these addresses are
+// kept inverted, so that LeakSanitizer finds what the caller forgets to free.
+static uintptr_t *pinned;
+static size_t pinned_count;
+
+static void begin_fault(int code)
+{
+    for (size_t i = 0; !fault && i < pinned_count; i++)
+        pinned[i] = ~pinned[i];
+    fault = code;
+}
+
 int cuMemAllocHost_v2(void **memory, size_t size)
 {
+    if (fault)
+        return fault;
+    uintptr_t *longer = realloc(pinned, (pinned_count + 1) * sizeof *pinned);
+    if (!longer)
+        return OUT_OF_MEMORY;
+    pinned = longer;
     *memory = malloc(size);
-    return *memory ? fault : OUT_OF_MEMORY;
+    pinned[pinned_count++] = ~(uintptr_t)*memory;
+    return *memory ? 0 : OUT_OF_MEMORY;
 }
 
 int cuMemFreeHost(void *memory)
 {
-    free(memory);
+    if (!fault)
+        free(memory);
     return fault;
 }
 
@@ -432,7 +452,7 @@ static int act_out(const char *mode, const unsigned sizes[7], void **arguments)
     if (strcmp(mode, "paused") == 0)
         stand_still(2);
     if (strcmp(mode, "fault") == 0)
-        fault = ILLEGAL_ADDRESS;
+        begin_fault(ILLEGAL_ADDRESS);
     int *out = host(*(device_address *)arguments[0]);
     const int *in = host(*(device_address *)arguments[1]);
     int count = *(int *)arguments[2];
